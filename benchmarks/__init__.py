@@ -1,0 +1,1 @@
+"""Experiments. Run one from the repository root, as in `python -m benchmarks.ilokano`."""

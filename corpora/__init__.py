@@ -1,0 +1,1 @@
+"""The five bundled word lists. README.md gives their sources."""

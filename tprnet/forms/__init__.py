@@ -1,0 +1,1 @@
+"""Segments, inventories, corpora and files. Nothing here imports torch."""

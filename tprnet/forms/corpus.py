@@ -1,0 +1,143 @@
+"""A list of (stem, output) pairs, with tags and counts where the data have them."""
+
+import random
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, overload
+
+from tprnet.errors import InputError
+from tprnet.forms import limits
+from tprnet.forms.segmenter import Form, as_form, mostly_spaced, spell
+
+Pair = tuple[Form, Form]
+Pairs = Iterable[Sequence[Any]]
+
+
+@dataclass(frozen=True, repr=False)
+class Corpus:
+    """Iterating gives `(stem, output)`. `tags`, `counts` and `lines` have one entry a pair, or are None.
+
+    >>> train, test = Corpus.of([("ba", "baba"), ("di", "didi"), ("gu", "gugu"), ("ko", "koko")]).split()
+    >>> len(train), len(test)
+    (3, 1)
+    """
+
+    stems: Sequence[Form]
+    outputs: Sequence[Form]
+    tags: Sequence[str] | None = None
+    counts: Sequence[float] | None = None
+    lines: Sequence[int] | None = field(default=None, compare=False)
+    source: str = field(default="", compare=False)
+    notes: tuple[str, ...] = field(default=(), compare=False)  # how the file was read
+
+    def __post_init__(self) -> None:
+        for name in ("outputs", "tags", "counts", "lines"):
+            column = getattr(self, name)
+            if column is not None and len(column) != len(self.stems):
+                raise InputError(f"There are {len(self.stems)} stems but {len(column)} {name}.")
+        if self.counts is not None and not all(0 <= count < 1e15 for count in self.counts):
+            raise InputError("Counts must be numbers from 0 up.")
+
+    @classmethod
+    def of(cls, pairs: "Corpus | Pairs") -> "Corpus":
+        """A corpus from `(stem, output)` pairs or `(stem, output, tags)` triples."""
+        if isinstance(pairs, Corpus):
+            return pairs
+        if isinstance(pairs, str | bytes) or not isinstance(pairs, Iterable):
+            raise InputError(f"Expected (stem, output) pairs, not {pairs!r:.60}. For a file, use read_corpus.")
+        stems, outputs, tags = [], [], []
+        for number, row in enumerate(pairs.items() if isinstance(pairs, dict) else pairs, 1):
+            limits.check(number, limits.ROWS, "There are at least {} pairs", "Use a sample of them.")
+            if isinstance(row, str) or not hasattr(row, "__len__") or len(row) not in (2, 3):
+                raise InputError(f"Pair {number} is not (stem, output) or (stem, output, tags): {row!r:.60}.")
+            try:
+                stems.append(as_form(row[0], "stem"))
+                outputs.append(as_form(row[1], "word"))
+            except InputError as error:
+                raise InputError(f"Pair {number}: {error}") from None
+            tags += row[2:]
+            if len(tags) not in (0, number) or not all(isinstance(tag, str) and tag for tag in row[2:]):
+                raise InputError(f"Pair {number}: give every pair one string of tags, or give none.")
+        return cls(stems, outputs, tags or None)
+
+    def __len__(self) -> int:
+        return len(self.stems)
+
+    def __iter__(self) -> Iterator[Pair]:
+        return zip(self.stems, self.outputs, strict=True)
+
+    @overload
+    def __getitem__(self, rows: int) -> Pair: ...
+    @overload
+    def __getitem__(self, rows: slice) -> "Corpus": ...
+    def __getitem__(self, rows: int | slice) -> "Pair | Corpus":
+        if isinstance(rows, slice):
+            return self.select(range(len(self))[rows])
+        return self.stems[rows], self.outputs[rows]
+
+    def __repr__(self) -> str:
+        return f"<Corpus of {len(self)} pairs{f' from {self.source}' if self.source else ''}>"
+
+    def select(self, rows: Sequence[int]) -> "Corpus":
+        columns = {name: getattr(self, name) for name in ("stems", "outputs", "tags", "counts", "lines")}
+        chosen: dict[str, Any] = {k: [v[row] for row in rows] for k, v in columns.items() if v is not None}
+        return replace(self, **chosen)
+
+    def where(self, row: int) -> str:
+        """A row's place, for a message."""
+        return f"{self.source}, line {self.lines[row]}" if self.lines else f"Pair {row + 1}"
+
+    def with_spaces_read(self) -> "Corpus":
+        """The corpus with its forms split at spaces, if spaces separate its segments."""
+        if not mostly_spaced(self.stems):
+            return self
+        shared: dict[str, str] = {}  # one object for each segment, however often it occurs
+
+        def split(form: Form) -> Form:
+            return tuple(shared.setdefault(s, s) for s in form.split()) if isinstance(form, str) else form
+
+        notes = (*self.notes, "Spaces separate the segments.")
+        outputs = list(map(split, self.outputs)) if mostly_spaced(self.outputs) else self.outputs
+        return replace(self, stems=list(map(split, self.stems)), outputs=outputs, notes=notes)
+
+    def split(
+        self, fraction: float = 0.75, seed: int = 0, by: Literal["stem", "cell"] = "stem"
+    ) -> tuple["Corpus", "Corpus"]:
+        """A random train and test part. A stem stays on one side; with `by="cell"`, a stem and tag do."""
+        if not 0 < fraction < 1:
+            raise InputError(f"The fraction to train on must lie between 0 and 1, not {fraction}.")
+        keys, groups = self._shuffled_groups(seed, by, 2)
+        size = min(max(round(fraction * len(groups)), 1), len(groups) - 1)
+        return self._part(keys, set(groups[size:]))
+
+    def folds(
+        self, count: int, seed: int = 0, by: Literal["stem", "cell"] = "stem"
+    ) -> list[tuple["Corpus", "Corpus"]]:
+        """The train and test parts of a cross-validation, grouped as in `split`."""
+        if count < 2:
+            raise InputError(f"Cross-validation needs at least 2 folds, not {count}.")
+        keys, groups = self._shuffled_groups(seed, by, count)
+        return [self._part(keys, set(groups[fold::count])) for fold in range(count)]
+
+    def _shuffled_groups(self, seed: int, by: str, fewest: int) -> tuple[Sequence[Hashable], list[Hashable]]:
+        if by not in ("stem", "cell"):
+            raise InputError(f"Split by 'stem' or by 'cell', not by {by!r}.")
+        keys: list[Hashable] = list(map(spell, self.stems))
+        if by == "cell" and self.tags:
+            keys = list(zip(keys, self.tags, strict=True))
+        groups = list(dict.fromkeys(keys))
+        if len(groups) < fewest:
+            raise InputError(f"{len(groups)} {by}(s) cannot be split into {fewest} parts. Add more data.")
+        random.Random(seed).shuffle(groups)
+        return keys, groups
+
+    def _part(self, keys: Sequence[Hashable], held_out: set[Hashable]) -> tuple["Corpus", "Corpus"]:
+        train = [row for row, key in enumerate(keys) if key not in held_out]
+        return self.select(train), self.select([row for row, key in enumerate(keys) if key in held_out])
+
+
+def accuracy(predictions: Sequence[Form], corpus: Corpus) -> float:
+    """The share of the corpus's outputs that `predictions` spell exactly."""
+    if not corpus:
+        raise InputError("There are no pairs to score.")
+    return sum(map(str.__eq__, map(spell, predictions), map(spell, corpus.outputs))) / len(corpus)

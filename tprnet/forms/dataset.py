@@ -1,0 +1,94 @@
+"""A corpus made ready for learning: segmented, checked against the limits, and numbered."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tprnet.errors import InputError
+from tprnet.forms import limits, sounds
+from tprnet.forms.corpus import Corpus, Pairs
+from tprnet.forms.encoding import EMPTY, FIRST_SEGMENT, Words, encode
+from tprnet.forms.inventory import Inventory
+from tprnet.forms.segmenter import Segmenter, Segments, spell
+
+
+@dataclass(frozen=True)
+class Dataset:
+    corpus: Corpus
+    inventory: Inventory
+    stems: Words
+    outputs: Words
+
+    def __len__(self) -> int:
+        return len(self.stems)
+
+
+def prepare(pairs: Corpus | Pairs, settings: Inventory) -> Dataset:
+    """Segment training pairs, and find their inventory."""
+    corpus = Corpus.of(pairs).with_spaces_read()
+    if corpus.counts is not None and 0 in corpus.counts:
+        corpus = corpus.select([row for row, count in enumerate(corpus.counts) if count])
+    if not corpus:
+        raise InputError("There are no pairs to learn from. Give at least one (stem, output).")
+    segmenter = _with_given_segments(settings.segmenter, corpus)
+    stems, alphabet = encode(corpus.stems, segmenter, settings.segments)
+    outputs, alphabet = encode(corpus.outputs, segmenter, alphabet)
+    for words, limit, what in ((stems, limits.TRAINING_STEM, "stem"), (outputs, limits.TRAINING_OUTPUT, "output")):
+        row = int(words.lengths.argmax())
+        place = corpus.where(row).replace("{}", "{ }")
+        limits.check(int(words.lengths[row]), limit, f"{place}: the {what} has {{}} segments", "Leave it out.")
+    limits.check(len(alphabet), limits.INVENTORY, "The data have {} different segments", "Use fewer words.")
+    if isinstance(corpus.outputs[0], str):
+        outputs = split_junctions(stems, outputs, alphabet)
+
+    used = np.bincount(np.concatenate([stems.symbols, outputs.symbols]), minlength=FIRST_SEGMENT + len(alphabet))
+    present = {segment for segment, count in zip(alphabet, used[FIRST_SEGMENT:], strict=True) if count}
+    inventory = replace(settings, segmenter=segmenter).extended(sorted(present))
+    table = np.array([EMPTY] * FIRST_SEGMENT + [inventory.numbers.get(s, EMPTY) for s in alphabet], np.int32)
+    stems, outputs = stems.renumbered(table), outputs.renumbered(table)
+    return Dataset(corpus, _with_y_settled(inventory, stems), stems, outputs)
+
+
+def split_junctions(stems: Words, outputs: Words, alphabet: Segments) -> Words:
+    """Undo segments that arise only where two stem segments meet, like `ng` in `gan → gangan`."""
+    numbers = {segment: number for number, segment in enumerate(alphabet, FIRST_SEGMENT)}
+    stem_of = np.repeat(np.arange(len(stems), dtype=np.int32), stems.lengths)
+    output_of = np.repeat(np.arange(len(outputs), dtype=np.int32), outputs.lengths)
+
+    def has(segment: str) -> np.ndarray:
+        return np.bincount(stem_of[stems.symbols == numbers[segment]], minlength=len(stems)) > 0
+
+    symbols, seconds = outputs.symbols.copy(), np.zeros_like(outputs.symbols)
+    for whole in alphabet:
+        for left, right in ((whole[:cut], whole[cut:]) for cut in range(1, len(whole))):
+            if left in numbers and right in numbers:
+                parted = (symbols == numbers[whole]) & (has(left) & has(right) & ~has(whole))[output_of]
+                symbols[parted], seconds[parted] = numbers[left], numbers[right]
+    places = np.flatnonzero(seconds)
+    lengths = outputs.lengths + np.bincount(output_of[places], minlength=len(outputs))
+    return Words.packed(np.insert(symbols, places + 1, seconds[places]), lengths)
+
+
+def _with_given_segments(segmenter: Segmenter, corpus: Corpus) -> Segmenter:
+    """Declare the segments that the corpus gives ready split, so that new strings split the same way."""
+    given = set().union(*(form for forms in (corpus.stems, corpus.outputs) for form in forms if type(form) is tuple))
+    if not given:
+        return segmenter
+    declared = {*segmenter.declared, *(segment for segment in given if len(segment) > 1 or segment == "ʼ")}
+    declared |= set(filter(sounds.is_modifier, (segment for segment in given if len(segment) == 1)))
+    spaced = not any(" " in spell(form) for form in (*given, *corpus.stems, *corpus.outputs))
+    return Segmenter(tuple(sorted(declared)), spaced)
+
+
+def _with_y_settled(inventory: Inventory, stems: Words) -> Inventory:
+    """Make `y` a consonant if the stems mostly have it beside a vowel. Unseen, it is one too."""
+    if "y" in inventory.classes:
+        return inventory
+    is_y = np.array([False] * FIRST_SEGMENT + [segment in "yY" for segment in inventory.segments])
+    vowel = np.array([False] * FIRST_SEGMENT + [inventory.class_of(s) == "vowel" for s in inventory.segments])
+    in_vowel = (vowel & ~is_y)[stems.symbols]
+    before, after = np.roll(in_vowel, 1), np.roll(in_vowel, -1)
+    before[stems.starts], after[stems.starts + stems.lengths - 1] = False, False
+    beside = (before | after)[is_y[stems.symbols]]
+    glide = 2 * beside.sum() > len(beside) or not len(beside)
+    return replace(inventory, classes={**inventory.classes, "y": "consonant" if glide else "vowel"})

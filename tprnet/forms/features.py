@@ -1,0 +1,79 @@
+"""Phonological features of segments, from CLTS (through linse and soundvectors) or a user's table."""
+
+import unicodedata
+from functools import cache, lru_cache
+from typing import Any
+
+from tprnet.forms import sounds
+
+# soundvectors' features, under the names that descriptions use. Each is privative here: + or nothing.
+LIBRARY_FEATURES = {
+    "cons": "consonantal",
+    "son": "sonorant",
+    "cont": "continuant",
+    "delrel": "affricate",
+    "lat": "lateral",
+    "nas": "nasal",
+    "voi": "voiced",
+    "sg": "aspirated",
+    "cg": "glottalised",
+    "laryngeal": "laryngeal",
+    "lab": "labial",
+    "cor": "coronal",
+    "dorsal": "dorsal",
+    "ant": "anterior",
+    "strid": "strident",
+    "hi": "high",
+    "lo": "low",
+    "back": "back",
+    "front": "front",
+    "tense": "tense",
+    "round": "round",
+}
+LONG, STRESS = "long", "stress"
+# Where a feature change finds its result, if the data hold no segment with the right features.
+IPA_LETTERS = "pbtdʈɖcɟkgqɢʔmɱnɳɲŋɴrɾɽʀɸβfvθðszʃʒʂʐçʝxɣχʁħʕhɦʋɹɻjɰwɥlɭʎɬɮiyɨʉɯuɪʏʊeøɘɵɤoəɛœɜʌɔæaɑɒ"
+
+
+@cache
+def _library() -> tuple[dict[str, str], Any]:
+    # linse.annotate reads a file in the locale's encoding on import, so its table is taken directly.
+    from linse.util import get_CLTS
+    from soundvectors import SoundVectors
+
+    return get_CLTS()[1], SoundVectors()
+
+
+@lru_cache(maxsize=1 << 14)
+def library_features(segment: str, sound_class: sounds.SoundClass) -> frozenset[str]:
+    """The features that CLTS gives the segment, or else its bare letters; none if it knows neither.
+
+    >>> sorted(library_features("m", "consonant"))
+    ['consonantal', 'labial', 'nasal', 'sonorant', 'voiced']
+    """
+    names, vectors = _library()
+    letters = sounds.decompose(segment)[0].lower()
+    if sound_class == "consonant":
+        letters = "j" if letters == "y" else "ʔ" if letters and letters in sounds.APOSTROPHES else letters
+    for spelling in (unicodedata.normalize("NFD", segment), segment, letters):
+        name = names.get(spelling, "")
+        if name.endswith(("vowel", "diphthong") if sound_class == "vowel" else ("consonant", "cluster")):
+            values = vectors.get_vec(name, vectorize=False)
+            return frozenset(ours for theirs, ours in LIBRARY_FEATURES.items() if values[theirs] > 0)
+    return frozenset()
+
+
+def spelled_features(segment: str) -> frozenset[str]:
+    """What the spelling itself shows: length, stress, and each other diacritic (named like `◌́`)."""
+    letters, carried = sounds.decompose(segment)
+    found = set()
+    for char in carried:
+        if char in sounds.STRESS:
+            found.add(STRESS)
+        elif letters and (char in sounds.LENGTH or char == "\u0304"):
+            found.add(LONG)
+        elif letters and char not in sounds.TIES:
+            found.add(f"◌{char}")
+    if len(letters) == 2 and letters[0] == letters[1]:
+        found.add(LONG)
+    return frozenset(found)

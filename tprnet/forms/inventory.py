@@ -1,0 +1,81 @@
+"""The segments of a language, with their classes and features."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from tprnet.forms import features, sounds
+from tprnet.forms.encoding import FIRST_SEGMENT
+from tprnet.forms.segmenter import Form, Segmenter, Segments
+from tprnet.forms.sounds import SoundClass
+
+# The privative components that begin every filler.
+CLASSES = ("segment", "start", "end", "consonant", "vowel", "mark")
+
+
+def identity(segment: str) -> str:
+    """The name of the property that only `segment` has."""
+    return f"/{segment}/"
+
+
+@dataclass(frozen=True)
+class Inventory:
+    """Segments in a fixed order, and how to split and classify any others.
+
+    `classes` and `features` hold what is settled; for any other segment they follow from its spelling.
+    With `own_features`, `features` is the user's table and the library is not asked.
+    """
+
+    segments: Segments = ()
+    segmenter: Segmenter = field(default_factory=Segmenter)
+    classes: Mapping[str, SoundClass] = field(default_factory=dict)
+    features: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    own_features: bool = False
+
+    def __len__(self) -> int:
+        return len(self.segments)
+
+    def split(self, form: Form) -> Segments:
+        return self.segmenter.split(form)
+
+    def class_of(self, segment: str) -> SoundClass:
+        settled = self.classes.get(segment) or self.classes.get(sounds.decompose(segment)[0].lower())
+        return settled or sounds.sound_class(segment)
+
+    def features_of(self, segment: str) -> frozenset[str]:
+        if segment in self.features:
+            found = self.features[segment]
+        elif self.own_features:
+            found = self.features.get(sounds.decompose(segment)[0], frozenset())
+        else:
+            kind = self.class_of(segment)
+            found = frozenset() if kind == "mark" else features.library_features(segment, kind)
+        return found | features.spelled_features(segment)
+
+    def properties_of(self, segment: str) -> frozenset[str]:
+        """Every filler component that is on for `segment`."""
+        if segment not in self._properties:
+            own = {"segment", self.class_of(segment), identity(segment)}
+            self._properties[segment] = self.features_of(segment) | own
+        return self._properties[segment]
+
+    def of_class(self, kind: SoundClass) -> Segments:
+        return tuple(segment for segment in self.segments if self.class_of(segment) == kind)
+
+    def extended(self, segments: Iterable[str]) -> "Inventory":
+        """This inventory followed by those of `segments` that it lacks."""
+        new = tuple(segment for segment in dict.fromkeys(segments) if segment not in self.numbers)
+        return replace(self, segments=self.segments + new) if new else self
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {segment: number for number, segment in enumerate(self.segments, FIRST_SEGMENT)}
+
+    @cached_property
+    def feature_names(self) -> tuple[str, ...]:
+        """The features that some segment has, with length and stress."""
+        return tuple(sorted({features.LONG, features.STRESS}.union(*map(self.features_of, self.segments))))
+
+    @cached_property
+    def _properties(self) -> dict[str, frozenset[str]]:
+        return {}

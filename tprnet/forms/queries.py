@@ -1,0 +1,62 @@
+"""One stem or many, as a caller gives them, and answers in the same shape."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+from jaxtyping import Int
+
+from tprnet.errors import InputError
+from tprnet.forms import limits
+from tprnet.forms.encoding import Words, decode, decode_text
+from tprnet.forms.segmenter import Form, Segmenter, Segments, as_form, spell
+
+Tags = str | Iterable[str] | None
+Answer = TypeVar("Answer")
+
+
+@dataclass(frozen=True)
+class Query:
+    """A string or a tuple of segments is one stem; any other iterable holds several."""
+
+    stems: Sequence[Form]
+    tags: Sequence[str] | None
+    single: bool
+    all_strings: bool
+
+    @classmethod
+    def of(cls, given: Any, tags: Tags = None) -> "Query":
+        single = isinstance(given, str | bytes) or not isinstance(given, Iterable)
+        single |= isinstance(given, tuple) and all(isinstance(part, str) for part in given)
+        stems = [given] if single else list(given)
+        all_strings = set(map(type, stems)) <= {str} and all(map(str.strip, stems))
+        if not all_strings:
+            stems = [as_form(stem, "stem") for stem in stems]
+        listed = None if tags is None else [tags] * len(stems) if isinstance(tags, str) else list(tags)
+        if listed is not None and len(listed) != len(stems):
+            raise InputError(f"There are {len(stems)} stems but {len(listed)} tags. Give one, or one for each.")
+        return cls(stems, listed, single, all_strings)
+
+    def answer(self, answers: list[Answer]) -> Answer | list[Answer]:
+        return answers[0] if self.single else answers
+
+    def check_lengths(self, words: Words, limit: int = limits.PREDICTED_STEM) -> None:
+        if len(words):
+            row = int(words.lengths.argmax())
+            what = "A word of {} segments begins " + repr(spell(self.stems[row])[:12])
+            limits.check(int(words.lengths[row]), limit, what, "Give one word at a time.")
+
+    def spell_out(
+        self,
+        rows: Int[np.ndarray, "word"],
+        symbols: Int[np.ndarray, "word role"],
+        alphabet: Segments,
+        segmenter: Segmenter,
+    ) -> np.ndarray:
+        """The outputs for the stems at `rows`, each in its stem's shape, as an array of objects."""
+        if self.all_strings and not segmenter.spaced:
+            forms: Iterable[Form] = decode_text(symbols, alphabet)
+        else:
+            forms = map(segmenter.join_like, (self.stems[row] for row in rows), decode(symbols, alphabet))
+        return np.fromiter(forms, dtype=object, count=len(rows))
