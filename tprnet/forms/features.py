@@ -30,7 +30,6 @@ LIBRARY_FEATURES = {
     "tense": "tense",
     "round": "round",
 }
-LONG, STRESS = "long", "stress"
 # Where a feature change finds its result, if the data hold no segment with the right features.
 IPA_LETTERS = "pbtdʈɖcɟkgqɢʔmɱnɳɲŋɴrɾɽʀɸβfvθðszʃʒʂʐçʝxɣχʁħʕhɦʋɹɻjɰwɥlɭʎɬɮiyɨʉɯuɪʏʊeøɘɵɤoəɛœɜʌɔæaɑɒ"
 
@@ -64,16 +63,18 @@ def library_features(segment: str, sound_class: sounds.SoundClass) -> frozenset[
 
 
 def spelled_features(segment: str) -> frozenset[str]:
-    """What the spelling itself shows: length, stress, and each other diacritic (named like `◌́`)."""
+    """What the spelling itself shows: length, stress, each other diacritic (as `◌́`), or a mark's kind."""
     letters, carried = sounds.decompose(segment)
+    if not letters:
+        return frozenset({sounds.mark_kind(segment)})
     found = set()
     for char in carried:
         if char in sounds.STRESS:
-            found.add(STRESS)
-        elif letters and (char in sounds.LENGTH or char == "\u0304"):
-            found.add(LONG)
-        elif letters and char not in sounds.TIES:
+            found.add("stress")
+        elif char in sounds.LENGTH or char == "\u0304":
+            found.add("long")
+        elif char not in sounds.TIES:
             found.add(f"◌{char}")
     if len(letters) == 2 and letters[0] == letters[1]:
-        found.add(LONG)
+        found.add("long")
     return frozenset(found)

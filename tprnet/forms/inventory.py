@@ -73,8 +73,8 @@ class Inventory:
 
     @cached_property
     def feature_names(self) -> tuple[str, ...]:
-        """The features that some segment has, with length and stress."""
-        return tuple(sorted({features.LONG, features.STRESS}.union(*map(self.features_of, self.segments))))
+        """The features that some segment has."""
+        return tuple(sorted(frozenset().union(*map(self.features_of, self.segments))))
 
     @cached_property
     def _properties(self) -> dict[str, frozenset[str]]:

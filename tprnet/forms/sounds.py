@@ -64,9 +64,11 @@ def sound_class(segment: str) -> SoundClass:
     return "vowel" if first in _VOWELS and (first != "y" or len(letters) == 1) else "consonant"
 
 
-def mark_kind(mark: str) -> Literal["stress", "tone", "boundary"]:
+def mark_kind(mark: str) -> Literal["stress", "syllable break", "tone", "boundary"]:
     if mark[0] in STRESS:
         return "stress"
+    if mark == ".":
+        return "syllable break"
     return "tone" if mark[0] in "".join(TONE_RUNS) + "ꜛꜜˇˆˉˊˋ" else "boundary"
 
 

@@ -1,0 +1,1 @@
+"""Learning a grammar: gradient descent on one rule at a time, rounding, and growth by description length."""

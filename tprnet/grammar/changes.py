@@ -1,0 +1,102 @@
+"""What can happen to a segment on its way from the stem to the output."""
+
+import unicodedata
+from dataclasses import dataclass
+
+from tprnet.errors import InputError
+from tprnet.forms import features, sounds
+from tprnet.forms.inventory import Inventory
+from tprnet.forms.segmenter import nfc
+from tprnet.grammar.conditions import Condition
+
+
+@dataclass(frozen=True)
+class Modify:
+    """Add and remove diacritics: `Modify(add="ː")` lengthens. With neither, the segment is kept."""
+
+    add: str = ""
+    remove: str = ""
+
+    def apply(self, segment: str, inventory: Inventory) -> str:
+        if inventory.class_of(segment) == "mark":
+            return segment
+        chars = [char for char in unicodedata.normalize("NFD", segment) if char not in self.remove]
+        for char in (char for char in self.add if char not in chars):
+            letter = max((at for at, other in enumerate(chars) if sounds.is_letter(other)), default=0)
+            if char in sounds.STRESS or char in sounds.PRENASALS:
+                chars.insert(0, char)
+            elif unicodedata.combining(char):
+                carried = sum(bool(unicodedata.combining(other)) for other in chars[letter:])
+                chars.insert(letter + 1 + carried, char)
+            else:
+                chars.append(char)
+        return nfc("".join(chars)) or segment
+
+    @property
+    def bits(self) -> float:
+        return 4.0 + 2.0 * len(self.add + self.remove)
+
+
+@dataclass(frozen=True)
+class Shift:
+    """Turn features `on` and `off`. A segment is kept if the inventory and the IPA both lack the result."""
+
+    on: tuple[str, ...] = ()
+    off: tuple[str, ...] = ()
+
+    def apply(self, segment: str, inventory: Inventory) -> str:
+        had, kind = inventory.features_of(segment), inventory.class_of(segment)
+        wanted = had.union(self.on).difference(self.off)
+        if wanted == had or not had or kind == "mark":
+            return segment
+        carried = sounds.decompose(segment)[1]
+        spare = [] if inventory.own_features else [Modify(carried).apply(x, inventory) for x in features.IPA_LETTERS]
+        cased = [other for other in (*inventory.segments, *spare) if other.islower() == segment.islower()]
+        same = (other for other in cased if inventory.class_of(other) == kind and inventory.features_of(other) == wanted)
+        return next(same, segment)
+
+    @property
+    def bits(self) -> float:
+        return 6.0 + 1.5 * len(self.on + self.off)
+
+
+@dataclass(frozen=True)
+class Become:
+    segment: str
+
+    def __post_init__(self) -> None:
+        if not self.segment:
+            raise InputError("A segment cannot become an empty string. Use Delete.")
+
+    def apply(self, segment: str, inventory: Inventory) -> str:
+        return self.segment
+
+    @property
+    def bits(self) -> float:
+        return 8.0
+
+
+@dataclass(frozen=True)
+class Delete:
+    def apply(self, segment: str, inventory: Inventory) -> str:
+        return ""
+
+    @property
+    def bits(self) -> float:
+        return 4.0
+
+
+Operation = Modify | Shift | Become | Delete
+
+
+@dataclass(frozen=True)
+class Change:
+    """An operation on the segments of a span that meet a condition. The first change that fits applies."""
+
+    operation: Operation
+    when: Condition = ()
+    strength: float = 1.0  # the weight of the changed filler in the blend
+
+    def __post_init__(self) -> None:
+        if not 0.5 < self.strength <= 1:
+            raise InputError(f"A change's strength must be above 0.5 and at most 1, not {self.strength}.")

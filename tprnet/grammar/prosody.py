@@ -1,0 +1,38 @@
+"""The properties of each place in a stem: its segment's own, and those that depend on its neighbours."""
+
+from tprnet.forms.inventory import Inventory
+from tprnet.forms.segmenter import Segments
+
+# What depends on the neighbours. `layers.reading` computes the same from a TPR.
+MORA_COUNTS = {f"{count} moras": count for count in (2, 3, 4)}  # at least this many, up to here
+PROSODY = ("coda", "heavy", "mora", "stressed", "root vowel", *MORA_COUNTS)
+
+Places = list[frozenset[str]]  # the start, each segment, and the end
+
+
+def annotate(stem: Segments, inventory: Inventory) -> Places:
+    """The properties of each role of a stem.
+
+    A coda follows a vowel and precedes none. A heavy vowel is long or has a coda. Vowels and codas are
+    moras, and long ones count twice. A stressed vowel carries stress or follows a stress mark. Root vowels
+    follow the first boundary.
+    """
+    own = [frozenset({"start"}), *map(inventory.properties_of, stem), frozenset({"end"})]
+    vowel = ["vowel" in properties for properties in own] + [False]
+    coda = [("consonant" in p and vowel[at - 1] and not vowel[at + 1]) for at, p in enumerate(own)] + [False]
+    places, moras, stress_pending, in_root = [], 0, False, False
+    for at, properties in enumerate(own):
+        stress_pending |= "stress" in properties
+        in_root |= "boundary" in properties
+        moras += (vowel[at] or coda[at]) * (1 + ("long" in properties))
+        found = {
+            "coda": coda[at],
+            "heavy": vowel[at] and ("long" in properties or coda[at + 1]),
+            "mora": vowel[at] or coda[at],
+            "stressed": vowel[at] and stress_pending,
+            "root vowel": vowel[at] and in_root,
+            **{name: moras >= count for name, count in MORA_COUNTS.items()},
+        }
+        stress_pending &= not vowel[at]
+        places.append(properties.union(name for name, holds in found.items() if holds))
+    return places

@@ -1,0 +1,173 @@
+"""Rules, which chain pieces of the stem and affixes, and grammars, which choose among rules."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from tprnet.errors import InputError
+from tprnet.forms import limits
+from tprnet.forms.inventory import Inventory
+from tprnet.forms.segmenter import Segments
+from tprnet.grammar.changes import Change
+from tprnet.grammar.conditions import Condition, holds
+from tprnet.grammar.landmarks import END, START, Cut
+from tprnet.grammar.prosody import Places, annotate
+
+
+@dataclass(frozen=True)
+class Span:
+    """The stem from `start` to `end`, empty if they cross. A span outside the reduplicant is base."""
+
+    start: Cut = START
+    end: Cut = END
+    reduplicant: bool = False
+    changes: tuple[Change, ...] = ()
+
+
+@dataclass(frozen=True)
+class Affix:
+    """Fixed segments. An affix that was not rounded also has its logits, of which `segments` is the best."""
+
+    segments: Segments
+    reduplicant: bool = False
+    length_logits: tuple[float, ...] = ()  # for each length from 0
+    blend_logits: tuple[tuple[float, ...], ...] = ()  # for each place, one for each segment of the inventory
+
+    def __post_init__(self) -> None:
+        if isinstance(self.segments, str) or not all(self.segments):
+            raise InputError(f"An affix is a tuple of segments, such as ('u', 'm'), not {self.segments!r:.60}.")
+        if len(self.blend_logits) != max(len(self.length_logits) - 1, 0):
+            raise InputError("An affix needs one more length logit than it has blends.")
+        limits.check(self.room, limits.TRAINING_OUTPUT, "An affix has {} segments", "Shorten it.")
+
+    @property
+    def room(self) -> int:
+        """The most segments that it can have."""
+        return max(len(self.segments), len(self.blend_logits))
+
+
+Piece = Span | Affix
+
+
+class Written(NamedTuple):
+    segment: str
+    piece: int
+    origin: int | None  # the index of its source in the stem; None for an affix
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The output is the pieces, in order. `Rule((Span(), Span(reduplicant=True)))` is total reduplication."""
+
+    pieces: tuple[Piece, ...]
+
+    def __post_init__(self) -> None:
+        if not self.pieces:
+            raise InputError("A rule needs at least one piece.")
+        limits.check(len(self.pieces), limits.PIECES, "A rule has {} pieces", "Use fewer.")
+
+    @property
+    def spans(self) -> list[Span]:
+        return [piece for piece in self.pieces if isinstance(piece, Span)]
+
+    @property
+    def changes(self) -> list[Change]:
+        return list(dict.fromkeys(change for span in self.spans for change in span.changes))
+
+    def write(self, stem: Segments, places: Places, inventory: Inventory) -> Iterator[Written]:
+        for number, piece in enumerate(self.pieces):
+            if isinstance(piece, Affix):
+                yield from (Written(segment, number, None) for segment in piece.segments)
+                continue
+            for at in range(piece.start.locate(places), piece.end.locate(places)):
+                change = next((each for each in piece.changes if holds(each.when, places, at + 1)), None)
+                if segment := change.operation.apply(stem[at], inventory) if change else stem[at]:
+                    yield Written(segment, number, at)
+
+
+UNCHANGED = Rule((Span(),))
+
+
+@dataclass(frozen=True)
+class Case:
+    """A stem with these `tags` that meets `when` takes `rule` with probability `reliability`, or else passes on."""
+
+    rule: int
+    when: Condition = ()
+    tags: str | None = None
+    reliability: float = 1.0
+
+
+@dataclass(frozen=True)
+class Entry:
+    """The probability of each rule for one stem, where its lexical class or its own variants decide it."""
+
+    stem: str
+    tags: str | None
+    shares: tuple[tuple[int, float], ...]
+
+
+@dataclass(frozen=True)
+class Grammar:
+    """Rules, and the ordered cases that choose among them. With no case to take, a stem takes the first rule."""
+
+    rules: tuple[Rule, ...]
+    cases: tuple[Case, ...] = (Case(0),)
+    lexicon: tuple[Entry, ...] = field(default=(), repr=False)
+
+    def __post_init__(self) -> None:
+        limits.check(len(self.rules), limits.RULES, "A grammar has {} rules", "Use fewer tags.")
+        chosen = [(case.rule, case.reliability) for case in self.cases]
+        chosen += [share for entry in self.lexicon for share in entry.shares]
+        if not self.rules or not all(0 <= rule < len(self.rules) and 0 <= share <= 1 for rule, share in chosen):
+            raise InputError("A grammar needs a rule; each case must name one, with a probability from 0 to 1.")
+        if any(test.path[0] == "here" for case in self.cases for test in case.when):
+            raise InputError("Only a change's tests can start from 'here'.")
+
+    @cached_property
+    def tags(self) -> tuple[str, ...]:
+        return tuple(sorted({case.tags for case in self.cases if case.tags is not None}))
+
+    @cached_property
+    def entries(self) -> Mapping[tuple[str, str | None], Entry]:
+        return {(entry.stem, entry.tags): entry for entry in self.lexicon}
+
+    def known_tags(self, given: str | None) -> str | None:
+        """The grammar's own spelling of `given`, whose parts may come in any order."""
+        if given in self.tags or (given is None and not self.tags):
+            return given
+        if not self.tags:
+            raise InputError(f"The tags {given!r} are unknown: this model was fitted without tags.")
+        parts = sorted(map(str.strip, str(given).split(";")))
+        same = [tags for tags in self.tags if sorted(map(str.strip, tags.split(";"))) == parts]
+        if not same:
+            problem = "This model needs tags (--tags, or tags=)" if given is None else f"The tags {given!r} are unknown"
+            raise InputError(f"{problem}. The known tags are: {', '.join(self.tags)}.")
+        return same[0]
+
+    def shares(self, stem: Segments, places: Places, tags: str | None) -> list[float]:
+        """The probability of each rule. What is left of 1 is the chance of an exception."""
+        shares, left = [0.0] * len(self.rules), 1.0
+        if entry := self.entries.get(("".join(stem), tags)):
+            return [dict(entry.shares).get(rule, 0.0) for rule in range(len(self.rules))]
+        for case in self.cases:
+            if case.tags in (None, tags) and holds(case.when, places):
+                shares[case.rule] += left * case.reliability
+                left *= 1 - case.reliability
+        return shares
+
+    def apply(self, stem: Segments, inventory: Inventory, tags: str | None = None) -> Segments:
+        places = annotate(stem, inventory)
+        shares = self.shares(stem, places, self.known_tags(tags))
+        rule = self.rules[shares.index(max(shares))]
+        return tuple(written.segment for written in rule.write(stem, places, inventory))
+
+
+@dataclass(frozen=True)
+class Rival:
+    """`alternative` derives the training pairs as well as rule number `rule` does, but differs on other stems."""
+
+    rule: int
+    alternative: Rule
+    odds: float  # against the chosen rule, from their description lengths

@@ -1,0 +1,103 @@
+"""Searching for the conjunction of tests that saves the most bits."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from jaxtyping import Bool, Float
+
+from tprnet.forms.inventory import Inventory, identity
+from tprnet.grammar.conditions import Condition, Path, Test
+from tprnet.grammar.prosody import MORA_COUNTS
+from tprnet.layers import Reading
+from tprnet.learning import costs
+
+_DEPTH = 4
+_BEAM = 3
+_MOST_IDENTITIES = 100
+
+
+class Found(NamedTuple):
+    gain: float
+    condition: Condition
+    met: Bool[np.ndarray, "row"]
+
+
+def tests_on(paths: Iterable[Path], inventory: Inventory, common: Sequence[str]) -> list[Test]:
+    """Every property at every path, cheapest first. A feature of one segment alone is left to its identity."""
+    shared = [f for f in inventory.feature_names if sum(f in inventory.features_of(s) for s in inventory.segments) > 1]
+    names = ["vowel", "consonant", "mark", "start", "end", "coda", "heavy", "stressed", "long", *shared]
+    names += map(identity, common[:_MOST_IDENTITIES])
+    tests = [Test(path, name) for path in paths for name in (MORA_COUNTS if path == ("end",) else dict.fromkeys(names))]
+    return sorted(tests, key=lambda test: costs.path_bits(test.path) + costs.property_bits(test.has))
+
+
+def outcomes(stems: Reading, tests: Sequence[Test]) -> Bool[np.ndarray, "batch here test"]:
+    """Each test's result; for each role if the tests begin `here`."""
+    names, paths = (list(dict.fromkeys(column)) for column in zip(*((t.has, t.path) for t in tests), strict=True))
+    table = torch.stack([stems[name] > 0.5 for name in names], dim=-1)
+    places = torch.stack(torch.broadcast_tensors(*map(stems.follow, paths)), dim=-1)
+    found = table[torch.arange(len(table), device=table.device)[:, None, None], places].flatten(2).cpu().numpy()
+    name_at, path_at = ({item: at for at, item in enumerate(items)} for items in (names, paths))
+    return found[..., [path_at[test.path] * len(names) + name_at[test.has] for test in tests]]
+
+
+@dataclass
+class TestTable:
+    """The results of many tests, and of their negations, on some rows."""
+
+    __test__ = False
+
+    tests: list[Test]
+    results: Bool[np.ndarray, "row test"]
+
+    def __post_init__(self) -> None:
+        varied = np.flatnonzero(self.results.any(axis=0) & ~self.results.all(axis=0))
+        self.tests, self.results = [self.tests[at] for at in varied], self.results[:, varied]
+        self.values = torch.from_numpy(self.results).float()
+        paths = {path: number for number, path in enumerate(dict.fromkeys(test.path for test in self.tests))}
+        self.paths = np.array([paths[test.path] for test in self.tests] * 2, dtype=int)
+        self.path_bits = np.array([costs.path_bits(test.path) for test in self.tests] * 2)
+        bits = np.array([costs.property_bits(test.has) for test in self.tests])
+        self.bits = np.concatenate([bits, bits + costs.NEGATION])
+
+    def best(
+        self,
+        statistics: Float[np.ndarray, "row statistic"],
+        gain: Callable[[Float[np.ndarray, "statistic *option"], float], Float[np.ndarray, "*option"]],
+    ) -> Found:
+        """Beam search. `gain(sums, strictness)` values a set of rows from the sums of their statistics.
+
+        The beam also keeps conditions that do well when mistakes count for less, as a further test may mend them.
+        """
+        everything = np.ones(len(statistics), dtype=bool)
+        best = Found(float(gain(statistics.sum(axis=0), 1.0)), (), everything)
+        beam: list[tuple[tuple[int, ...], np.ndarray, float]] = [((), everything, 0.0)]
+        count = len(self.tests)
+        for _ in range(_DEPTH if count else 0):
+            weighted = np.stack([statistics.T * met for _, met, _ in beam], axis=1).astype(np.float32)
+            sums = (torch.from_numpy(weighted) @ self.values).numpy()
+            totals = weighted.sum(axis=2, keepdims=True)
+            sums = np.concatenate([sums, totals - sums], axis=2)
+            bits = np.stack([spent + self.bits + self.path_bits * ~np.isin(self.paths, self.paths[list(chosen)]) for chosen, _, spent in beam])
+            idle = np.abs(sums - totals).max(axis=0) < 1e-3
+            gains, hopes = (np.where(idle, -np.inf, gain(sums, strictness) - bits) for strictness in (1.0, 0.15))
+            grown = {}
+            for scores in (gains, hopes):
+                for place in np.argsort(-scores.round(3), axis=None, kind="stable")[:_BEAM]:
+                    parent, test = divmod(int(place), 2 * count)
+                    if hopes[parent, test] > best.gain:
+                        chosen, met = (*beam[parent][0], test), beam[parent][1] & (self.results[:, test % count] == (test < count))
+                        grown.setdefault(met.tobytes(), (chosen, met, bits[parent, test]))
+                        if gains[parent, test] > best.gain + 1e-3:
+                            best = Found(float(gains[parent, test]), self._condition(chosen), met)
+            if not (beam := list(grown.values())):
+                break
+        return best
+
+    def _condition(self, chosen: tuple[int, ...]) -> Condition:
+        count = len(self.tests)
+        tests = (Test(self.tests[at % count].path, self.tests[at % count].has, at < count) for at in chosen)
+        return tuple(sorted(tests, key=lambda test: (len(test.path), test.path, not test.truth, test.has)))

@@ -1,0 +1,142 @@
+"""A sample of training pairs, with what is fixed about them worked out once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import torch
+from jaxtyping import Bool, Float, Int
+from torch import Tensor
+
+from tprnet.forms import sounds
+from tprnet.forms.dataset import Dataset
+from tprnet.forms.encoding import FIRST_SEGMENT, Words
+from tprnet.grammar.changes import Change, Delete
+from tprnet.grammar.landmarks import Landmark, catalogue
+from tprnet.grammar.rules import Affix, Piece, Span
+from tprnet.layers import Reading, Scanner
+from tprnet.tpr import Decoder, SymbolEmbedding
+
+IMPOSSIBLE = -100.0  # a log probability that sums without becoming NaN
+_CELLS = 400_000  # stem segments times output segments, over a sample
+
+
+def sample(data: Dataset, rows: np.ndarray, most: int, random: np.random.Generator) -> np.ndarray:
+    """Up to `most` of `rows` at random. Words far longer than the rest are left out: they would pad them all."""
+    cells = (data.stems.lengths[rows] + 1) * (data.outputs.lengths[rows] + 1)
+    longest = max(6 * np.median(cells), 600)
+    chosen = random.permutation(np.flatnonzero(cells <= longest))[:most]
+    return rows[chosen[: max(8, _CELLS // cells[chosen].max())]]
+
+
+def match_scores(symbols: SymbolEmbedding, lenient: bool) -> Float[Tensor, "symbol symbol"]:
+    """The decoder's log probability of writing each symbol for each filler, less the negligible ones.
+
+    `lenient` stands in for changes that are not learned yet: a segment may then be written as another of
+    its class, and most readily as one that differs in diacritics or in few features.
+    """
+    scores = Decoder(symbols).log_probs(symbols.fillers)
+    scores = scores.where(scores > np.log(0.01), IMPOSSIBLE)
+    if not lenient:
+        return scores
+    inventory = symbols.inventory
+    kinds = np.array([inventory.class_of(segment) for segment in inventory.segments])
+    letters = np.array([sounds.decompose(segment)[0].lower() or segment for segment in inventory.segments])
+    features = symbols.fillers[FIRST_SEGMENT:, [symbols.columns[name] for name in inventory.feature_names]] > 0
+    close = (torch.cdist(features.float(), features.float(), p=1) <= 2).cpu().numpy() | (kinds == "vowel")
+    odds = np.where(letters[:, None] == letters, 0.7, np.where(close, 0.3, 0.1))
+    guesses = torch.from_numpy(np.where(kinds[:, None] == kinds, np.log(odds), IMPOSSIBLE)).to(scores)
+    scores[FIRST_SEGMENT:, FIRST_SEGMENT:] = guesses.maximum(scores[FIRST_SEGMENT:, FIRST_SEGMENT:])
+    return scores
+
+
+def deletions(span: Span) -> tuple[Change, ...]:
+    return tuple(change for change in span.changes if isinstance(change.operation, Delete))
+
+
+@dataclass(frozen=True)
+class Slice:
+    """A span at known gaps, for each word. Leading axes try several options at once."""
+
+    start: Int[np.ndarray, "*option word"]
+    end: Int[np.ndarray, "*option word"]
+    deletes: tuple[Change, ...] = ()
+
+
+Placed = Slice | Int[np.ndarray, "place"]  # or an affix's symbols
+
+
+class Evidence:
+    """Checks quickly whether given cuts and affixes write the outputs of some pairs."""
+
+    def __init__(self, data: Dataset, rows: np.ndarray, symbols: SymbolEmbedding, units: tuple[str, ...]) -> None:
+        self.rows, self.symbols, self.landmarks = rows, symbols, catalogue(units)
+        self.stems: Words = data.stems[rows]
+        self.outputs: Words = data.outputs[rows]
+        self.reading = Reading.of(self.stems, symbols)
+        self.stem_symbols, self.output_symbols = self.stems.padded()[:, 1:-1], self.outputs.padded()[:, 1:]
+        self.words = np.arange(len(rows))
+        self._diagonals: dict[tuple[bool, tuple[Change, ...]], tuple[np.ndarray, np.ndarray]] = {}
+
+    @cached_property
+    def gaps(self) -> Int[np.ndarray, "landmark word"]:
+        """Where a scanner set to each landmark cuts each stem."""
+        scanner = Scanner(self.landmarks).to(self.symbols.fillers.device)
+        return scanner.scan(self.reading).scores.max(dim=1).indices.T.cpu().numpy()
+
+    @cached_property
+    def numbers(self) -> dict[Landmark, int]:
+        return {landmark: number for number, landmark in enumerate(self.landmarks)}
+
+    def place(self, piece: Piece) -> Placed:
+        """Where a rounded piece falls in each word."""
+        if isinstance(piece, Affix):
+            return np.array([self.symbols.inventory.numbers[segment] for segment in piece.segments], dtype=int)
+        return Slice(self.gaps[self.numbers[piece.start]], self.gaps[self.numbers[piece.end]], deletions(piece))  # type: ignore[index]
+
+    def kept(self, deletes: tuple[Change, ...]) -> Bool[np.ndarray, "word place"]:
+        deleted = self.reading.meets([change.when for change in deletes], len(self.reading.roles)).any(dim=-1)
+        return ~deleted[:, 1:-1].cpu().numpy()
+
+    def fit(self, pieces: Sequence[Placed], lenient: bool) -> Float[np.ndarray, "*option word"]:
+        """1 where the pieces write the output, less for each changed segment if `lenient`, and else 0."""
+        return np.exp(sum(self.piece_scores(pieces, lenient)))
+
+    def piece_scores(self, pieces: Sequence[Placed], lenient: bool) -> list[Float[np.ndarray, "*option word"]]:
+        """The log of each piece's fit, and last of the output's ending with them."""
+        scores, offset, last = [], np.zeros_like(self.words), self.output_symbols.shape[1] - 1
+        for piece in pieces:
+            if isinstance(piece, Slice):
+                before, sums = self._diagonal_sums(lenient, piece.deletes)
+                start = before[self.words, piece.start]
+                length = np.maximum(before[self.words, piece.end] - start, 0)
+                reached = sums[self.words, start + length, np.minimum(offset + length, last)]
+                scores.append(np.minimum(reached - sums[self.words, start, np.minimum(offset, last)], 0))
+                offset = offset + length
+            else:
+                places = np.minimum(offset[..., None] + np.arange(len(piece)), last)
+                scores.append(IMPOSSIBLE * (self.output_symbols[self.words[:, None], places] != piece).any(axis=-1))
+                offset = offset + len(piece)
+        return [*scores, IMPOSSIBLE * (offset != self.outputs.lengths)]
+
+    def affix_room(self) -> int:
+        """Room for what the outputs hold besides runs of their stems, in nine words of ten."""
+        same = np.pad(self.stem_symbols[:, :, None] == self.output_symbols[:, None], ((0, 0), (2, 2), (2, 2)))
+        same[:, 2:-2] &= (self.stem_symbols >= FIRST_SEGMENT)[..., None]
+        threes = (same[:, :-2, :-2] & same[:, 1:-1, 1:-1] & same[:, 2:, 2:]).any(axis=1)
+        copied = (threes[:, :-2] | threes[:, 1:-1] | threes[:, 2:]).sum(axis=1)
+        return int(np.quantile(self.outputs.lengths - copied, 0.9, method="higher")) + 1
+
+    def _diagonal_sums(self, lenient: bool, deletes: tuple[Change, ...]) -> tuple[np.ndarray, np.ndarray]:
+        """The kept segments before each gap; and match scores summed along diagonals, so a span is a difference."""
+        if (lenient, deletes) not in self._diagonals:
+            scores = match_scores(self.symbols, lenient).cpu().double().numpy()
+            scores[FIRST_SEGMENT:, FIRST_SEGMENT:][np.diag_indices(len(self.symbols.inventory))] = 0
+            kept = self.kept(deletes)
+            stems = np.take_along_axis(self.stem_symbols, np.argsort(~kept, axis=1, kind="stable"), axis=1)
+            sums = np.pad(scores[stems[:, :, None], self.output_symbols[:, None, :-1]], ((0, 0), (1, 0), (1, 0)))
+            for place in range(1, sums.shape[1]):
+                sums[:, place, 1:] += sums[:, place - 1, :-1]
+            self._diagonals[lenient, deletes] = np.pad(kept.cumsum(axis=1), ((0, 0), (1, 0))), sums
+        return self._diagonals[lenient, deletes]

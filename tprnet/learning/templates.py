@@ -1,0 +1,76 @@
+"""The untrained rules that learning starts from."""
+
+import numpy as np
+import torch
+
+from tprnet.forms.inventory import Inventory, identity
+from tprnet.grammar.landmarks import COUNTS, END, START, WINDOW, Weights
+from tprnet.grammar.rules import Affix, Rule, Span
+from tprnet.layers import AffixLayer, RuleLayer, Scanner
+
+_MOST_MARKS = 6
+
+
+def paper_chain(inventory: Inventory, room: int) -> Rule:
+    """`stem[:pivot] + stem[start:site] + affix + stem[site:end] + stem[pivot:]`"""
+    pivot, start, site, end = map(Weights, ("pivot", "start", "site", "end"))
+    reduplicant = (Span(start, site, True), _blank_affix(inventory, room, True), Span(site, end, True))
+    return Rule((Span(START, pivot), *reduplicant, Span(pivot, END)))
+
+
+def wide_chain(inventory: Inventory, room: int, spans: int) -> Rule:
+    """Spans with free ends, and an affix before, between and after them."""
+    affix = _blank_affix(inventory, room, False)
+    free = [Span(Weights(f"start {number}"), Weights(f"end {number}")) for number in range(1, spans + 1)]
+    return Rule((affix, *(piece for span in free for piece in (span, affix))))
+
+
+def units(inventory: Inventory) -> tuple[str, ...]:
+    """What scanners may count and look for in this language, short of features and single letters."""
+    features, marks = inventory.feature_names, inventory.of_class("mark")[:_MOST_MARKS]
+    found = ["segment", "vowel", "consonant", "mora", "heavy", *map(identity, marks)]
+    found += ["long"] * ("long" in features) + ["stressed"] * ("stress" in features)
+    found += ["root vowel"] * ("boundary" in features) + ["mark"] * (len(marks) > 1)
+    return (*found, *(name for name in features if name in ("◌\u0301", "◌\u0300", "tone")))
+
+
+def readable(inventory: Inventory, detailed: bool = False) -> tuple[str, ...]:
+    """The properties that scanners read in training; `detailed` adds features and identities."""
+    details = (*inventory.feature_names, *map(identity, inventory.segments)) if detailed else ()
+    return tuple(dict.fromkeys(("start", "end", *units(inventory), *details)))
+
+
+@torch.no_grad()
+def randomise(rule: RuleLayer, inventory: Inventory, random: np.random.Generator) -> None:
+    for module in rule.modules():
+        if isinstance(module, Scanner):
+            module.weights.copy_(torch.from_numpy(_starting_weights(module, inventory, random)))
+        elif isinstance(module, AffixLayer):
+            for logits in (module.blend_logits, module.length_logits):
+                logits.copy_(torch.from_numpy(random.normal(0, 0.3, logits.shape)))
+
+
+def weight_costs(scanner: Scanner, inventory: Inventory) -> np.ndarray:
+    """Each weight's share of the L1 penalty: none for what is counted, and double for details."""
+    plain = readable(inventory)
+    named = (name.partition(":") for name in scanner.names)
+    return np.array([0 if slot in COUNTS else 2 if slot in WINDOW and what not in plain else 1 for slot, _, what in named])
+
+
+def _starting_weights(scanner: Scanner, inventory: Inventory, random: np.random.Generator) -> np.ndarray:
+    """Small noise. Most scanners begin by counting vowels, and most lean toward one edge of the word."""
+    restarts, cuts, size = scanner.weights.shape
+    weights = random.normal(0, 0.3, (restarts * cuts, size)) * (weight_costs(scanner, inventory) == 1)
+    rows, column = np.arange(restarts * cuts), scanner.columns
+    edges = random.choice([column["left:start"], column["right:end"]], len(rows))
+    weights[rows, edges] += 2 * (random.random(len(rows)) < 0.75)
+    special = [unit for unit in ("stressed", "root vowel") if unit in scanner.properties]
+    counted = random.choice(["vowel"] * 4 + ["segment"] + special * 2, len(rows))
+    for slot in COUNTS:
+        weights[:, column[f"{slot}:segment"]] = -4
+        weights[rows, [column[f"{slot}:{unit}"] for unit in counted]] += 8
+    return weights.reshape(restarts, cuts, size)
+
+
+def _blank_affix(inventory: Inventory, room: int, reduplicant: bool) -> Affix:
+    return Affix((), reduplicant, (0.0,) * (room + 1), ((0.0,) * len(inventory),) * room)
