@@ -1,6 +1,7 @@
 """A list of (stem, output) pairs, with tags and counts where the data have them."""
 
 import random
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, overload
@@ -86,6 +87,20 @@ class Corpus:
     def where(self, row: int) -> str:
         """A row's place, for a message."""
         return f"{self.source}, line {self.lines[row]}" if self.lines else f"Pair {row + 1}"
+
+    def variants(self) -> list[dict[int, float]]:
+        """For each stem (and tags) with several outputs: the first row of each output, and its share of the counts."""
+        keys = list(zip(map(spell, self.stems), self.tags, strict=True)) if self.tags else list(map(spell, self.stems))
+        repeated = {key for key, count in Counter(keys).items() if count > 1}
+        outputs: dict[Hashable, dict[str, list[int]]] = {}
+        for row, key in enumerate(keys if repeated else ()):
+            if key in repeated:
+                outputs.setdefault(key, {}).setdefault(spell(self.outputs[row]), []).append(row)
+        found = []
+        for rows_by_output in (each for each in outputs.values() if len(each) > 1):
+            counts = {rows[0]: sum(self.counts[r] if self.counts else 1 for r in rows) for rows in rows_by_output.values()}
+            found.append({row: count / (sum(counts.values()) or 1) for row, count in counts.items()})
+        return found
 
     def with_spaces_read(self) -> "Corpus":
         """The corpus with its forms split at spaces, if spaces separate its segments."""

@@ -30,6 +30,7 @@ LIBRARY_FEATURES = {
     "tense": "tense",
     "round": "round",
 }
+_PLACES = frozenset({"uvular", "pharyngeal", "palatalized", "velarized"})  # read from a sound's CLTS name
 # Where a feature change finds its result, if the data hold no segment with the right features.
 IPA_LETTERS = "pbtdʈɖcɟkgqɢʔmɱnɳɲŋɴrɾɽʀɸβfvθðszʃʒʂʐçʝxɣχʁħʕhɦʋɹɻjɰwɥlɭʎɬɮiyɨʉɯuɪʏʊeøɘɵɤoəɛœɜʌɔæaɑɒ"
 
@@ -58,7 +59,10 @@ def library_features(segment: str, sound_class: sounds.SoundClass) -> frozenset[
         name = names.get(spelling, "")
         if name.endswith(("vowel", "diphthong") if sound_class == "vowel" else ("consonant", "cluster")):
             values = vectors.get_vec(name, vectorize=False)
-            return frozenset(ours for theirs, ours in LIBRARY_FEATURES.items() if values[theirs] > 0)
+            found = {ours for theirs, ours in LIBRARY_FEATURES.items() if values[theirs] > 0}
+            if "consonantal" in found:  # the library's [front] p and [low] ʔ are not classes that linguists use
+                found -= {"high", "low", "back", "front", *["consonantal"] * ("laryngeal" in found)}
+            return frozenset(found.union(_PLACES.intersection(name.split())))
     return frozenset()
 
 

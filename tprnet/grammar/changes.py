@@ -57,23 +57,26 @@ class Shift:
 
     @property
     def bits(self) -> float:
-        return 6.0 + 1.5 * len(self.on + self.off)
+        return 6.0 + 2.0 * len(self.on + self.off)
 
 
 @dataclass(frozen=True)
-class Become:
-    segment: str
+class Replace:
+    """Write `new` for `old`, where no feature or diacritic says it."""
+
+    old: str
+    new: str
 
     def __post_init__(self) -> None:
-        if not self.segment:
+        if not self.new:
             raise InputError("A segment cannot become an empty string. Use Delete.")
 
     def apply(self, segment: str, inventory: Inventory) -> str:
-        return self.segment
+        return self.new if segment == self.old else segment
 
     @property
     def bits(self) -> float:
-        return 8.0
+        return 11.0
 
 
 @dataclass(frozen=True)
@@ -86,7 +89,7 @@ class Delete:
         return 4.0
 
 
-Operation = Modify | Shift | Become | Delete
+Operation = Modify | Shift | Replace | Delete
 
 
 @dataclass(frozen=True)

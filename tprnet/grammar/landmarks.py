@@ -25,7 +25,8 @@ class Landmark:
     With `margin`, the gap moves one segment further from the unit, unless that is another unit: "after the
     first vowel" takes in a coda, and "before the last vowel" an onset. A stem with too few units is cut at
     the edge that the count runs toward. `short="nearest"` uses the last unit counted instead, and
-    `short="unless last"` also cuts at that edge when no further unit follows.
+    `short="unless last"` also cuts at that edge when no further unit follows. The units `start` and `end`
+    are the stem's edges; their margin is an initial or final consonant, if there is one.
     """
 
     side: Literal["before", "after"]
@@ -50,7 +51,8 @@ class Landmark:
     def locate(self, places: Places) -> int:
         length = len(places) - 2
         if self.unit in ("start", "end"):
-            return 0 if self.unit == "start" else length
+            inward = self.margin and "consonant" in places[1 if self.unit == "start" else -2]
+            return int(inward) if self.unit == "start" else length - inward
         ahead = places[1:-1] if self.index > 0 else places[-2:0:-1]
         units = [at for at, place in enumerate(ahead) if self.unit in place]
         if self.unit == "mora":
@@ -74,13 +76,13 @@ class Landmark:
     def bits(self) -> float:
         """Its description length. Ties go to the way that linguists usually put things."""
         if self.unit in ("start", "end"):
-            return 1.0
-        unit = {"vowel": 3.0, "stressed": 3.5, "segment": 3.6, "root vowel": 4.0, "consonant": 5.5, "mora": 5.6}
-        short = {"edge": 0.0, "nearest": 0.3, "unless last": 2.0}[self.short]
+            return 3.4 if self.margin else 1.0
+        unit = {"vowel": 3.0, "stressed": 3.5, "segment": 3.6, "root vowel": 4.0, "consonant": 6.0, "mora": 6.0, "heavy": 8.0}
+        short = {"edge": 0.0, "nearest": 0.3, "unless last": 2.0 if abs(self.index) > 1 else 4.0}[self.short]
         first_vowel = self.index == 1 and self.unit == "vowel" and not self.margin
         unusual = 0.0 if self.includes_unit else 0.1 if first_vowel else 1.2
         margin = (0.7 if "vowel" in self.unit or self.unit == "stressed" else 2.0) * self.margin
-        far = 2.0 * math.log2(abs(self.index)) + 0.05 * (self.index < 0)
+        far = 1.5 * (abs(self.index) - 1) + 0.05 * (self.index < 0)
         return unit.get(self.unit, 4.5 if self.unit.startswith("/") else 5.0) + far + margin + short + unusual
 
 
@@ -148,7 +150,9 @@ def properties_read(cut: Cut) -> list[str]:
 def _weights(mark: Landmark) -> tuple[tuple[str, float], ...]:
     """The count picks the gaps between two units; the window picks one of them; the edge ramp overrules."""
     if mark.unit in ("start", "end"):
-        return (("left:start" if mark.unit == "start" else "right:end", SATURATED),)
+        near, far = ("left", "left2") if mark.unit == "start" else ("right", "right2")
+        wider = ((f"{far}:{mark.unit}", 4 * SATURATED), (f"{near}:consonant", 2 * SATURATED))
+        return ((f"{near}:{mark.unit}", SATURATED), *(wider if mark.margin else ()))
     backward = mark.index < 0
     behind2, behind, ahead, ahead2 = WINDOW[::-1] if backward else WINDOW
     ramp, edge_ramp, edge = RAMP_SLOTS[backward], RAMP_SLOTS[2 + backward], "start" if backward else "end"
@@ -169,7 +173,7 @@ def _weights(mark: Landmark) -> tuple[tuple[str, float], ...]:
 @lru_cache(maxsize=64)
 def catalogue(units: tuple[str, ...]) -> tuple[Landmark, ...]:
     """The landmarks that can be made from `units`, the simplest first."""
-    marks = [START, END]
+    marks = [START, END, Landmark("after", "start", margin=True), Landmark("before", "end", margin=True)]
     for unit in units:
         deepest = {"segment": RAMPS - 1, "vowel": 4, "consonant": 3, "mora": 4, "root vowel": 2}.get(unit, 1)
         for number in range(1, deepest + 1):

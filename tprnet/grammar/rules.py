@@ -11,7 +11,7 @@ from tprnet.forms.inventory import Inventory
 from tprnet.forms.segmenter import Segments
 from tprnet.grammar.changes import Change
 from tprnet.grammar.conditions import Condition, holds
-from tprnet.grammar.landmarks import END, START, Cut
+from tprnet.grammar.landmarks import END, START, Cut, Landmark
 from tprnet.grammar.prosody import Places, annotate
 
 
@@ -75,6 +75,11 @@ class Rule:
     def changes(self) -> list[Change]:
         return list(dict.fromkeys(change for span in self.spans for change in span.changes))
 
+    @property
+    def is_rounded(self) -> bool:
+        """Whether landmarks name all its cuts."""
+        return all(isinstance(cut, Landmark) for span in self.spans for cut in (span.start, span.end))
+
     def write(self, stem: Segments, places: Places, inventory: Inventory) -> Iterator[Written]:
         for number, piece in enumerate(self.pieces):
             if isinstance(piece, Affix):
@@ -124,6 +129,10 @@ class Grammar:
             raise InputError("A grammar needs a rule; each case must name one, with a probability from 0 to 1.")
         if any(test.path[0] == "here" for case in self.cases for test in case.when):
             raise InputError("Only a change's tests can start from 'here'.")
+
+    @property
+    def has_pattern(self) -> bool:
+        return any(case.reliability for case in self.cases)
 
     @cached_property
     def tags(self) -> tuple[str, ...]:

@@ -10,12 +10,12 @@ from jaxtyping import Bool, Float
 from tprnet.forms import sounds
 from tprnet.forms.encoding import FIRST_SEGMENT
 from tprnet.forms.inventory import Inventory
-from tprnet.grammar.changes import Become, Change, Modify, Operation, Shift
+from tprnet.grammar.changes import Change, Modify, Operation, Replace, Shift
 from tprnet.grammar.conditions import Test
 from tprnet.grammar.rules import Rule, Span
 from tprnet.learning import costs
 from tprnet.learning.conditions import TestTable, outcomes, tests_on
-from tprnet.learning.evidence import Evidence, Slice
+from tprnet.learning.evidence import Evidence, Slice, deletions
 from tprnet.learning.gating import fit_reliabilities
 from tprnet.learning.rounding import DERIVED
 
@@ -30,11 +30,13 @@ _CONTEXT = [
 ]
 _MOST_OPERATIONS = 8
 _MOST_CHANGES = 12
+_MOST_FEATURES = 3  # that one change may switch; nasal substitution takes three
 
 
 def with_changes(rule: Rule, evidence: Evidence, wanted: Bool[np.ndarray, "word"]) -> Rule:
     """`rule` with the changes that pay for themselves, by deriving `wanted` words and spoiling few others."""
     inventory = evidence.symbols.inventory
+    rule = Rule(tuple(replace(each, changes=deletions(each)) if isinstance(each, Span) else each for each in rule.pieces))
     word, place, piece, observed = _alignment(rule, evidence)
     source = evidence.stem_symbols[word, place]
     mismatches = np.bincount(word, source != observed, len(wanted))
@@ -70,13 +72,14 @@ def with_changes(rule: Rule, evidence: Evidence, wanted: Bool[np.ndarray, "word"
             spoiled = worth * (results[operation] != observed) * (written == observed)
             for number, domain in enumerate(domains):
                 inside = np.isin(piece, domain) & (kinds == kind)
-                price = costs.CASE + operation.bits + 0.5 * number
+                price = costs.CHANGE + operation.bits + 0.5 * number
                 if (mended[operation, kind] * inside).sum() - price <= best_gain:
                     continue
                 found = table.best(np.stack([mended[operation, kind], spoiled], axis=1) * inside[:, None], _net_gain)
                 if found.gain - price > best_gain:
                     change = Change(operation, (Test(("here",), kind), *found.condition))
-                    best, best_gain = (change, domain, found.met & inside), found.gain - price
+                    shown = tuple(np.unique(piece[found.met & inside & (mended[operation, kind] > 0)]).tolist())
+                    best, best_gain = (change, shown, found.met & inside & np.isin(piece, shown)), found.gain - price
         if best is None:
             break
         learned.insert(0, best)
@@ -124,5 +127,6 @@ def _operations(old: str, new: str, inventory: Inventory) -> Iterator[Operation]
     before, after = inventory.features_of(old), inventory.features_of(new)
     modify = Modify("".join(c for c in has if c not in had), "".join(sorted(c for c in had if c not in has)))
     shift = Shift(tuple(sorted(after - before)), tuple(sorted(before - after)))
-    yield from [operation for operation in (modify, shift) if operation.apply(old, inventory) == new][:1]
-    yield Become(new)
+    general = (modify, shift) if len(before ^ after) <= _MOST_FEATURES else (modify,)
+    yield from [operation for operation in general if operation.apply(old, inventory) == new][:1]
+    yield Replace(old, new)

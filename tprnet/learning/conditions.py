@@ -17,6 +17,7 @@ from tprnet.learning import costs
 _DEPTH = 4
 _BEAM = 3
 _MOST_IDENTITIES = 100
+_BROAD = ("vowel", "consonant", "mark", "start", "end", "coda", "heavy", "stressed", "long")
 
 
 class Found(NamedTuple):
@@ -26,10 +27,8 @@ class Found(NamedTuple):
 
 
 def tests_on(paths: Iterable[Path], inventory: Inventory, common: Sequence[str]) -> list[Test]:
-    """Every property at every path, cheapest first. A feature of one segment alone is left to its identity."""
-    shared = [f for f in inventory.feature_names if sum(f in inventory.features_of(s) for s in inventory.segments) > 1]
-    names = ["vowel", "consonant", "mark", "start", "end", "coda", "heavy", "stressed", "long", *shared]
-    names += map(identity, common[:_MOST_IDENTITIES])
+    """Every property at every path, cheapest first. `common` has the segments, most frequent first."""
+    names = [*_BROAD, *inventory.feature_names, *map(identity, common[:_MOST_IDENTITIES])]
     tests = [Test(path, name) for path in paths for name in (MORA_COUNTS if path == ("end",) else dict.fromkeys(names))]
     return sorted(tests, key=lambda test: costs.path_bits(test.path) + costs.property_bits(test.has))
 
@@ -54,7 +53,11 @@ class TestTable:
     results: Bool[np.ndarray, "row test"]
 
     def __post_init__(self) -> None:
-        varied = np.flatnonzero(self.results.any(axis=0) & ~self.results.all(axis=0))
+        varied = np.flatnonzero(self.results.any(axis=0) & ~self.results.all(axis=0)).tolist()
+        # A class needs two members. One that these rows show on a single segment is left to that segment.
+        columns = {at: (self.tests[at].path, np.packbits(self.results[:, at]).tobytes()) for at in varied}
+        single = {columns[at] for at in varied if self.tests[at].has.startswith("/")}
+        varied = [at for at in varied if self.tests[at].has.startswith("/") or self.tests[at].has in _BROAD or columns[at] not in single]
         self.tests, self.results = [self.tests[at] for at in varied], self.results[:, varied]
         self.values = torch.from_numpy(self.results).float()
         paths = {path: number for number, path in enumerate(dict.fromkeys(test.path for test in self.tests))}
@@ -81,18 +84,20 @@ class TestTable:
             sums = (torch.from_numpy(weighted) @ self.values).numpy()
             totals = weighted.sum(axis=2, keepdims=True)
             sums = np.concatenate([sums, totals - sums], axis=2)
-            bits = np.stack([spent + self.bits + self.path_bits * ~np.isin(self.paths, self.paths[list(chosen)]) for chosen, _, spent in beam])
+            bits = np.stack([spent + self.bits + self.path_bits * (self.paths != self.paths[list(chosen), None]).all(axis=0) for chosen, _, spent in beam])
             idle = np.abs(sums - totals).max(axis=0) < 1e-3
             gains, hopes = (np.where(idle, -np.inf, gain(sums, strictness) - bits) for strictness in (1.0, 0.15))
             grown = {}
-            for scores in (gains, hopes):
-                for place in np.argsort(-scores.round(3), axis=None, kind="stable")[:_BEAM]:
+            for scores in (gains.round(3), hopes.round(3)):
+                for _ in range(_BEAM):
+                    place = scores.argmax()
                     parent, test = divmod(int(place), 2 * count)
                     if hopes[parent, test] > best.gain:
                         chosen, met = (*beam[parent][0], test), beam[parent][1] & (self.results[:, test % count] == (test < count))
                         grown.setdefault(met.tobytes(), (chosen, met, bits[parent, test]))
                         if gains[parent, test] > best.gain + 1e-3:
                             best = Found(float(gains[parent, test]), self._condition(chosen), met)
+                    scores[parent, test] = -np.inf
             if not (beam := list(grown.values())):
                 break
         return best

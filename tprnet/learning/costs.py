@@ -1,25 +1,34 @@
 """Description lengths, in bits. A rule, a change or a condition must save more than it costs."""
 
 import math
+from functools import cache, lru_cache
 
 import numpy as np
-from scipy.special import gammaln
+import torch
 
 from tprnet.grammar.conditions import Condition, Path
+from tprnet.grammar.landmarks import Weights
 from tprnet.grammar.rules import Affix, Rule
 
 EXCEPTION = 18.0  # listing one output
-CASE = 3.0  # one more case of the gate, or one more change, before its tests
+CASE = 3.0  # one more case of the gate, before its tests
+CHANGE = 7.0  # one more change, before its operation and its tests
 _PIECE = 1.5
+_CROSSED = 25.0
 _AFFIX_SEGMENT = 4.5
-NEGATION = 0.7
+NEGATION = 1.5
+_FAMILIAR = ("labial", "coronal", "dorsal", "nasal", "voiced", "high", "front", "back", "round", "coda", "heavy")
 
 
+@lru_cache(maxsize=4096)
 def rule_bits(rule: Rule) -> float:
     cuts = {cut for span in rule.spans for cut in (span.start, span.end)}
     segments = sum(len(piece.segments) for piece in rule.pieces if isinstance(piece, Affix))
-    changes = [CASE + change.operation.bits + condition_bits(change.when) for change in rule.changes]
-    return math.fsum([_PIECE * len(rule.pieces), _AFFIX_SEGMENT * segments, *(cut.bits for cut in cuts), *changes])
+    changes = [CHANGE + change.operation.bits + condition_bits(change.when) for change in rule.changes]
+    # A span counted from the end to a place counted from the start exists only in short stems.
+    counted = [[0 if isinstance(cut, Weights) or cut.unit in ("start", "end") else cut.index for cut in (s.start, s.end)] for s in rule.spans]
+    crossed = _CROSSED * sum(start < 0 < end for start, end in counted)
+    return math.fsum([crossed, _PIECE * len(rule.pieces), _AFFIX_SEGMENT * segments, *(cut.bits for cut in cuts), *changes])
 
 
 def condition_bits(condition: Condition) -> float:
@@ -27,6 +36,7 @@ def condition_bits(condition: Condition) -> float:
     return sum(map(path_bits, paths)) + sum(property_bits(test.has) + NEGATION * (not test.truth) for test in condition)
 
 
+@cache
 def path_bits(path: Path) -> float:
     unusual = sum(step.partition(" ")[2] not in ("segment", "vowel") or step.startswith("around") for step in path[1:])
     return 0.5 + 1.2 * (len(path) - 1) + 1.0 * unusual + 0.1 * (path[0] == "end")
@@ -36,9 +46,12 @@ def property_bits(name: str) -> float:
     """A natural class is cheaper than a single segment, so that a condition extends to new members."""
     if name in ("vowel", "consonant", "start", "end"):
         return 1.5 + 0.1 * (name != "vowel")
-    return 5.0 if name.startswith("/") else 3.5 if name in ("long", "stressed", "mark") else 4.5
+    if name.startswith("/"):
+        return 5.0
+    return 3.5 if name in ("long", "stressed", "mark") else 4.2 if name in _FAMILIAR else 4.7
 
 
 def outcome_bits(hits: np.ndarray, misses: np.ndarray) -> np.ndarray:
     """The Krichevsky-Trofimov code for which of the stems that reach a case take it."""
-    return (gammaln(hits + misses + 1) + math.log(math.pi) - gammaln(hits + 0.5) - gammaln(misses + 0.5)) / math.log(2)
+    both, taken, passed = torch.from_numpy(np.stack([hits + misses + 1, hits + 0.5, misses + 0.5])).lgamma().numpy()
+    return (both + math.log(math.pi) - taken - passed) / math.log(2)

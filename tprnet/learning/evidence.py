@@ -99,11 +99,14 @@ class Evidence:
         deleted = self.reading.meets([change.when for change in deletes], len(self.reading.roles)).any(dim=-1)
         return ~deleted[:, 1:-1].cpu().numpy()
 
-    def fit(self, pieces: Sequence[Placed], lenient: bool) -> Float[np.ndarray, "*option word"]:
-        """1 where the pieces write the output, less for each changed segment if `lenient`, and else 0."""
-        return np.exp(sum(self.piece_scores(pieces, lenient)))
+    def fit(self, pieces: Sequence[Placed], lenient: bool, strict: bool = True) -> Float[np.ndarray, "*option word"]:
+        """1 where the pieces write the output, less for each changed segment if `lenient`, and else 0.
 
-    def piece_scores(self, pieces: Sequence[Placed], lenient: bool) -> list[Float[np.ndarray, "*option word"]]:
+        With `strict`, a span may not vanish by ending before it starts: that hides a condition in a cut.
+        """
+        return np.exp(sum(self.piece_scores(pieces, lenient, strict)))
+
+    def piece_scores(self, pieces: Sequence[Placed], lenient: bool, strict: bool = True) -> list[Float[np.ndarray, "*option word"]]:
         """The log of each piece's fit, and last of the output's ending with them."""
         scores, offset, last = [], np.zeros_like(self.words), self.output_symbols.shape[1] - 1
         for piece in pieces:
@@ -112,7 +115,8 @@ class Evidence:
                 start = before[self.words, piece.start]
                 length = np.maximum(before[self.words, piece.end] - start, 0)
                 reached = sums[self.words, start + length, np.minimum(offset + length, last)]
-                scores.append(np.minimum(reached - sums[self.words, start, np.minimum(offset, last)], 0))
+                score = np.minimum(reached - sums[self.words, start, np.minimum(offset, last)], 0)
+                scores.append(score + IMPOSSIBLE * (strict & (piece.end < piece.start)))
                 offset = offset + length
             else:
                 places = np.minimum(offset[..., None] + np.arange(len(piece)), last)

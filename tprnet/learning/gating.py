@@ -1,8 +1,8 @@
 """Choosing rules from the candidates, and the cases of the gate, by description length."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -19,6 +19,9 @@ from tprnet.learning.descent import descend
 
 _RULES_TRIED = 5  # for each new case
 _MOST_CASES = 60
+_MOST_RETRIED = 8
+_BROAD = 12.0  # bits for a condition that every stem meets
+_FUSSY = 6  # a strictness that admits only conditions with few counterexamples
 
 
 def landmark_paths(inventory: Inventory) -> list[Path]:
@@ -38,10 +41,16 @@ def landmark_paths(inventory: Inventory) -> list[Path]:
     return paths
 
 
-class Choice(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Choice:
     rule: int
     condition: Condition
     met: Bool[np.ndarray, "row"]
+
+    @cached_property
+    def bits(self) -> float:
+        """A condition that most stems meet costs more, so that the usual rule is left to come last."""
+        return costs.CASE + costs.condition_bits(self.condition) + bool(self.condition) * _BROAD * self.met.mean()
 
 
 @dataclass
@@ -54,29 +63,46 @@ class Selection:
     table: TestTable
     paid: Collection[int] = ()  # rules that other tags already use
 
+    def __post_init__(self) -> None:
+        self._lengths: dict[tuple[Choice, ...], float] = {}
+        self._always = [Choice(rule, (), np.ones(len(self.weights), dtype=bool)) for rule in range(len(self.bits))]
+
     def tally(self, cases: Sequence[Choice]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The weight that each case derives and that it passes on, and each row's case (-1 for an exception)."""
-        taken, hits, misses = np.full(len(self.weights), -1), [], []
-        for number, (rule, _, met) in enumerate(cases):
-            reached = met & (taken < 0)
-            taken[reached & self.derived[:, rule]] = number
-            hits.append(self.weights @ (taken == number))
-            misses.append(self.weights @ reached - hits[-1])
-        return np.array(hits), np.array(misses), taken
+        """The weight that each case derives and that it passes on, and each row's case (past the last if none)."""
+        met = np.array([case.met for case in cases], dtype=bool).reshape(len(cases), len(self.weights))
+        takes = np.vstack([met & self.derived.T[[case.rule for case in cases]], np.ones_like(self.weights, bool)])
+        taken, numbers = takes.argmax(axis=0), np.arange(len(cases))[:, None]
+        return (taken == numbers) @ self.weights, (met & (taken > numbers)) @ self.weights, taken
 
     def length(self, cases: Sequence[Choice]) -> float:
-        hits, misses, taken = self.tally(cases)
-        rules = sum(self._price(rule, ()) for rule in {case.rule for case in cases})
-        conditions = sum(costs.CASE + costs.condition_bits(case.condition) for case in cases)
-        return rules + conditions + costs.outcome_bits(hits, misses).sum() + costs.EXCEPTION * (self.weights @ (taken < 0))
+        if cases and all(case.condition for case in cases):
+            return np.inf  # some case must serve any stem
+        if (key := tuple(cases)) not in self._lengths:
+            hits, misses, _ = self.tally(cases)
+            model = sum(self._price(rule, ()) for rule in {case.rule for case in cases}) + sum(c.bits for c in cases)
+            exceptions = costs.EXCEPTION * (self.weights.sum() - hits.sum())
+            self._lengths[key] = round(model + costs.outcome_bits(hits, misses).sum() + exceptions, 6)
+        return self._lengths[key]
 
-    def grow(self) -> list[Choice]:
-        """Add the best case, at the front or at the back, and drop idle ones, for as long as that saves bits."""
-        cases: list[Choice] = []
+    def grow(self, start: Sequence[Choice] = (), thorough: bool = False) -> list[Choice]:
+        """Extend `start`, or the best single rule. A `thorough` search also begins afresh, and retries each case."""
+        defaults = sorted(([case] for case in self._always), key=self.length)
+        cases = self._extended(min(list(start) or defaults[0], defaults[0], key=self.length))
+        if thorough and len(cases) > 1:
+            fresh = (self._extended(default, strictness) for default in defaults[:2] for strictness in (1, _FUSSY))
+            cases = min(cases, *map(self._extended, fresh), key=self.length)
+            for case in cases[:_MOST_RETRIED]:
+                rest = [other for other in cases if other is not case]
+                if rest and len(rest) < len(cases) and self.length(rest) < np.inf:
+                    cases = min(cases, self._extended(rest), key=self.length)
+        return cases if self.length(cases) < self.length([]) else []
+
+    def _extended(self, cases: list[Choice], strictness: float = 1) -> list[Choice]:
+        """Add the best case, and drop idle ones, for as long as that saves bits."""
         while len(cases) < _MOST_CASES:
-            options = [self._pruned(option) for option in sorted(self._extensions(cases), key=self.length)[:3]]
+            options = map(self._pruned, sorted(self._extensions(cases, strictness), key=self.length)[:3])
             best = min(options, key=self.length, default=cases)
-            if self.length(best) > self.length(cases) - 1e-6:
+            if self.length(best) >= self.length(cases):
                 break
             cases = best
         return cases
@@ -84,45 +110,38 @@ class Selection:
     def _price(self, rule: int, cases: Sequence[Choice]) -> float:
         return 0.0 if any(case.rule == rule for case in cases) else 3.0 if rule in self.paid else float(self.bits[rule])
 
-    def _extensions(self, cases: list[Choice]) -> list[list[Choice]]:
+    def _extensions(self, cases: list[Choice], strictness: float) -> Iterator[list[Choice]]:
+        """Each promising rule with its best condition, put first, or just before the first case that has none."""
         hits, misses, taken = self.tally(cases)
-        row_bits = np.where(taken < 0, costs.EXCEPTION, 0.0)
+        row_bits = costs.EXCEPTION * (taken == len(cases))
         for number, (case, share) in enumerate(zip(cases, (hits + 0.5) / (hits + misses + 1), strict=True)):
-            passed = case.met & ((taken < 0) | (taken > number))
-            row_bits -= np.log2(share) * (taken == number) + np.log2(1 - share) * passed
-        prices = np.array([self._price(rule, cases) for rule in range(len(self.bits))])
-        everything, found = np.ones(len(taken), dtype=bool), []
-        for open_rows, in_front in ((everything, True), (taken < 0, False))[: 2 if cases else 1]:
-            weights = self.weights * open_rows
-            hopes = (weights * np.where(in_front, row_bits, costs.EXCEPTION)) @ self.derived - prices - costs.CASE
-            hopes[self.weights @ self.derived < 1.5] = -np.inf  # one pair is no pattern
-            used = {case.rule for case in cases} if in_front else set()
-            for rule in sorted({*np.argsort(-hopes, kind="stable")[:_RULES_TRIED].tolist(), *used}):
-                if hopes[rule] <= 0:
-                    continue
+            row_bits = row_bits - np.log2(share) * (taken == number) - np.log2(1 - share) * (case.met & (taken > number))
+        prices = np.array([self._price(rule, cases) for rule in range(len(self.bits))]) + costs.CASE
+        default = next(at for at, case in enumerate(cases) if not case.condition)
+
+        def gain(sums: Float[np.ndarray, "3 *option"], share: float) -> Float[np.ndarray, "*option"]:
+            saved, right, wrong = np.maximum(sums, 0)
+            return saved - costs.outcome_bits(right, share * wrong) - (strictness - 1) * share * wrong
+
+        for at in dict.fromkeys([0, default]):
+            weights = self.weights * (taken >= at)
+            hopes = np.where(self.weights @ self.derived > 1.5, (weights * row_bits) @ self.derived - prices, 0)
+            for rule in np.argsort(-hopes, kind="stable")[: min(_RULES_TRIED, (hopes > 0).sum())].tolist():
                 right = weights * self.derived[:, rule]
-                saved = right * np.where(in_front, row_bits, costs.EXCEPTION)
-                best = self.table.best(np.stack([saved, right, weights - right], axis=1), _gain)
-                for case in (Choice(rule, best.condition, best.met), Choice(rule, (), everything)):
-                    found.append([case, *cases] if in_front else [*cases, case])
-        return found
+                best = self.table.best(np.stack([right * row_bits, right, weights - right], axis=1), gain)
+                yield [*cases[:at], Choice(rule, best.condition, best.met), *cases[at:]]
+                if strictness == 1:
+                    yield [*cases, self._always[rule]]
 
     def _pruned(self, cases: list[Choice]) -> list[Choice]:
         """Drop cases, and conditions, that no longer pay."""
         while True:
-            simpler = [cases[:at] + cases[at + 1 :] for at in range(len(cases))]
-            for at, case in enumerate(cases):
-                if case.condition:
-                    simpler.append([*cases[:at], *cases[at + 1 :], Choice(case.rule, (), np.ones_like(case.met))])
+            simpler = [cases[:at] + cases[at + 1 :] for at in range(len(cases)) if len(cases) > 1]
+            simpler += [[*rest, self._always[c.rule]] for rest, c in zip(simpler, cases, strict=False) if c.condition]
             best = min(simpler, key=self.length, default=cases)
             if self.length(best) >= self.length(cases):
                 return cases
             cases = best
-
-
-def _gain(sums: Float[np.ndarray, "3 *option"], strictness: float) -> Float[np.ndarray, "*option"]:
-    saved, hits, misses = np.maximum(sums, 0)
-    return saved - costs.outcome_bits(hits, strictness * misses)
 
 
 def fit_reliabilities(

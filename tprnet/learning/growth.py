@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain, cycle
+from itertools import cycle, islice
 
 import numpy as np
 from jaxtyping import Bool, Float
@@ -14,7 +14,6 @@ from tprnet.forms.encoding import FIRST_SEGMENT
 from tprnet.forms.sounds import mark_kind
 from tprnet.grammar.changes import Change, Delete
 from tprnet.grammar.conditions import Test
-from tprnet.grammar.landmarks import Landmark
 from tprnet.grammar.prosody import annotate
 from tprnet.grammar.rules import UNCHANGED, Case, Grammar, Rule
 from tprnet.layers import Reading
@@ -32,7 +31,8 @@ from tprnet.tpr import SymbolEmbedding
 
 _EVIDENCE = 160  # pairs that one round rounds its rules on
 _CHANGED = 3  # rules of each round that changes are sought for
-_MOST_ROUNDS = 24
+_MOST_ROUNDS = 16
+_MINOR = 0.15  # the share of pairs from which a rule is kept though nothing predicts it
 
 
 @dataclass
@@ -42,6 +42,7 @@ class Growth:
     data: Dataset
     rows: np.ndarray
     weights: Float[np.ndarray, "row"]
+    varies: Bool[np.ndarray, "row"]  # whether its stem has another output
     symbols: SymbolEmbedding
     recipe: Recipe
     random: np.random.Generator
@@ -58,18 +59,21 @@ class Growth:
         self.groups = {name: np.array(members) for name, members in sorted(groups.items(), key=lambda g: -len(g[1]))}
         self.cases: dict[str | None, list[Choice]] = {}
         self._tables: dict[str | None, TestTable] = {}
+        self._length = np.inf  # of the cases being grown
+        self._unrounded: list[Rule] = []  # kept back until rounded rules have had their turn
 
     def grammar(self) -> Grammar:
         """Cases are listed tag by tag. A tag with none has no pattern."""
         if not self.recipe.growth or self.recipe.loss == "blended":
             for tags, members in self.groups.items():
                 self._train(members, members, Stage(detailed=not self.recipe.rounding))
+                self.pool.add(self._unrounded)
                 self.cases[tags] = self._single_rule(members)
         else:
             for tags in self.groups:
                 self._grow(tags)
-            for tags in list(self.groups)[:-1]:  # later tags may have found better rules
-                self.cases[tags] = self._select(tags)[0]
+            for tags in self.groups:
+                self.cases[tags] = self._without_strays(tags, self._select(tags, thorough=True)[0])
         used = list(dict.fromkeys(case.rule for cases in self.cases.values() for case in cases))
         used.sort(key=lambda rule: -self.pool.derives[self.pool.rules[rule]].sum())
         found = []
@@ -83,32 +87,50 @@ class Growth:
         return Evidence(self.data, sample(self.data, self.rows[members], _EVIDENCE, self.random), self.symbols, self.units)
 
     def _grow(self, tags: str | None) -> None:
-        """Rounds go on until every stage has been tried on what is left, in vain."""
+        """Exact copying is tried first, on what is left each time. Then segments may change."""
         members = self.groups[tags]
-        self.cases[tags], shortest = self._select(tags)
-        stages = list(self._stages(members))
-        # At first each stage sees all the pairs, lest a rule for each vowel hide one rule with a change.
-        whole = stages if len(self.groups) == 1 else []
-        later = [replace(stage, focused=True) for stage in stages if not stage.detailed]
-        failures = 0
-        for number, stage in zip(range(_MOST_ROUNDS), chain(whole, cycle(later)), strict=False):
-            used = [case.rule for case in self.cases[tags]]
-            derived = self.pool.derived[members][:, used]
-            left = members[~derived.any(axis=1)]
-            again = number < len(whole) and derived.mean(axis=0).max(initial=0) < 0.85
-            if not again and len(left) < (2 if used else 1):
-                break
-            self._train(members if again else left, members, stage)
-            cases, length = self._select(tags)
-            failures = 0 if length < shortest - 1e-6 else failures + (not again or not used)
-            if length < shortest - 1e-6 or not used:
-                self.cases[tags], shortest = cases, length
-            if failures >= (len(later) if used else len(stages)):
-                break
+        self.cases[tags], self._length = self._select(tags)
+        exact, changing = [Stage(), Stage(spans=3)], list(self._changing_stages(members))
+        self._rounds(tags, exact, patience=2)
+        # These see all the pairs, lest a rule for each vowel hide one rule with a change.
+        for stage in [*changing, Stage(detailed=True)]:
+            derived = self._derived(tags)
+            if derived.mean(axis=0).max(initial=0) < 0.85 and not (stage.detailed and derived.any(axis=1).mean() > 0.6):
+                self._train(members, members, stage)
+                self._reselect(tags)
+        if self.cases[tags] and len(left := self._left(tags)) > 1:
+            self._add_changes([self.pool.rules[case.rule] for case in self.cases[tags]], left, members)
+            self._reselect(tags)
+            self._rounds(tags, [*changing, *exact[::-1]], patience=len(changing) + 1)
+        if self._unrounded and (not self.cases[tags] or len(self._left(tags)) > 0.1 * len(members)):
+            self.pool.add(self._unrounded)
+            self._reselect(tags)
+        self._unrounded.clear()
 
-    def _stages(self, members: np.ndarray) -> Iterator[Stage]:
-        yield Stage()
-        yield Stage(spans=3)
+    def _rounds(self, tags: str | None, stages: list[Stage], patience: int) -> None:
+        """Train on the pairs that are left, until `patience` rounds in a row bring nothing."""
+        failures, members = 0, self.groups[tags]
+        for stage in islice(cycle(stages), _MOST_ROUNDS):
+            left = self._left(tags)
+            if failures >= patience or len(left) < (2 if self.cases[tags] else 1):
+                return
+            self._train(left, members, replace(stage, focused=len(left) < len(members)))
+            failures = 0 if self._reselect(tags) else failures + 1
+
+    def _derived(self, tags: str | None) -> Bool[np.ndarray, "row case"]:
+        return self.pool.derived[self.groups[tags]][:, [case.rule for case in self.cases[tags]]]
+
+    def _left(self, tags: str | None) -> np.ndarray:
+        return self.groups[tags][~self._derived(tags).any(axis=1)]
+
+    def _reselect(self, tags: str | None) -> bool:
+        """Choose the cases again from the pool, and say whether they got shorter."""
+        cases, length = self._select(tags)
+        if better := length < self._length - 1e-6 or (bool(cases) and not self.cases[tags]):
+            self.cases[tags], self._length = cases, length
+        return better
+
+    def _changing_stages(self, members: np.ndarray) -> Iterator[Stage]:
         yield Stage(spans=2, lenient=True)
         present = self.data.stems[self.rows[members[:500]]].padded()
         kinds: dict[str, list[int]] = {}
@@ -120,7 +142,6 @@ class Growth:
                 deletes = (Change(Delete(), (Test(("here",), "mark"), Test(("here",), kind))[: 1 + (kind != "mark")]),)
                 yield Stage(spans=2, deletes=deletes, lenient=True)
                 yield Stage(spans=3, deletes=deletes)
-        yield Stage(detailed=True)
 
     def _train(self, wanted: np.ndarray, members: np.ndarray, stage: Stage) -> None:
         """Add to the pool what one round finds for the `wanted` members."""
@@ -128,19 +149,21 @@ class Growth:
             evidence = Evidence(self.data, self.rows[wanted], self.symbols, self.units)
         else:
             evidence = self.evidence(wanted)
-        rules, curve = propose(evidence, stage, self.recipe, self.random, self.progress)
+        rules, unrounded, curve = propose(evidence, stage, self.recipe, self.random, self.progress)
         self.curve = self.curve or curve
+        self._unrounded += unrounded
         self.pool.add(rules)
-        rounded = [r for r in rules if all(isinstance(span.start, Landmark) and isinstance(span.end, Landmark) for span in r.spans)]
-        if not (self.recipe.growth and rounded) or self.pool.derives[rounded[0]][wanted].all():
-            return
-        if len(wanted) < len(members):  # a change must also leave the other pairs alone
-            others = self.evidence(np.setdiff1d(members, wanted)).rows
-            evidence = Evidence(self.data, np.concatenate([evidence.rows, others]), self.symbols, self.units)
-        is_wanted = np.isin(evidence.rows, self.rows[wanted])
-        self.pool.add([with_changes(rule, evidence, is_wanted) for rule in rounded[:_CHANGED]])
+        if stage.lenient:
+            self._add_changes(rules[:_CHANGED], wanted, members)
 
-    def _select(self, tags: str | None) -> tuple[list[Choice], float]:
+    def _add_changes(self, rules: list[Rule], wanted: np.ndarray, members: np.ndarray) -> None:
+        """Add versions of `rules` whose changes derive `wanted` members, and leave the others alone."""
+        rows = [self.evidence(part).rows for part in (wanted, np.setdiff1d(members, wanted)) if len(part)]
+        evidence = Evidence(self.data, np.concatenate(rows), self.symbols, self.units)
+        is_wanted = np.isin(evidence.rows, self.rows[wanted])
+        self.pool.add([with_changes(rule, evidence, is_wanted) for rule in dict.fromkeys(rules) if rule.is_rounded])
+
+    def _select(self, tags: str | None, thorough: bool = False) -> tuple[list[Choice], float]:
         members = self.groups[tags]
         derived = self.pool.derived[members]
         paid = {case.rule for other, cases in self.cases.items() if other != tags for case in cases}
@@ -150,8 +173,20 @@ class Growth:
         if tags not in self._tables:
             self._tables[tags] = TestTable(self._tests, self._outcomes[members])
         selection = self._selection(members, self._tables[tags], paid)
-        cases = selection.grow() or cases
+        cases = selection.grow(self.cases.get(tags, ()), thorough) or cases
         return cases, selection.length(cases)
+
+    def _without_strays(self, tags: str | None, cases: list[Choice]) -> list[Choice]:
+        """A rare rule that nothing predicts is no rule, and its pairs are exceptions. Variants and classes may predict."""
+        if len(cases) < 2 or len(self.groups) > 1:
+            return cases
+        members = self.groups[tags]
+        hits, misses, taken = self._selection(members, TestTable([], np.zeros((0, 0), dtype=bool)), set()).tally(cases)
+        varying = np.bincount(taken[self.varies[members]], minlength=len(cases) + 1)[:-1] >= 2
+        default = next(case for case in cases if not case.condition)
+        predicted = np.array([bool(case.condition) for case in cases]) & (hits > misses)
+        kept = predicted | varying | (hits >= _MINOR * hits.sum())
+        return [case for case, keep in zip(cases, kept, strict=True) if keep or case is default]
 
     def _selection(self, members: np.ndarray, table: TestTable, paid: set[int]) -> Selection:
         return Selection(self.pool.derived[members], self.pool.bits, self.weights[members], table, paid)

@@ -18,6 +18,7 @@ _UNROUNDED_GAIN = 0.1  # the share of pairs by which raw weights must beat every
 
 class Round(NamedTuple):
     rules: list[Rule]  # the best first
+    unrounded: list[Rule]  # the best restart as it is, if rounding loses much or is not wanted
     curve: list[float]  # the loss of the best restart at each step
 
 
@@ -32,7 +33,7 @@ def propose(evidence: Evidence, stage: Stage, recipe: Recipe, random: np.random.
         if step < recipe.steps and (not rounding or step < _FIRST_CHECK or step % _CHECK_EVERY):
             continue
         placed = restarts.placed()
-        fits = np.array([evidence.fit(pieces, stage.lenient) for pieces in placed])
+        fits = np.array([evidence.fit(pieces, stage.lenient, strict=False) for pieces in placed])
         totals = fits.sum(axis=1)
         settled = step == recipe.steps or (step >= 36 and np.array_equal(totals, earlier))  # type: ignore[arg-type]
         earlier = totals
@@ -41,19 +42,18 @@ def propose(evidence: Evidence, stage: Stage, recipe: Recipe, random: np.random.
             for shape, words, cuts in shapes(placed[restart], fits[restart] > DERIVED):
                 key = shape, (evidence.gaps[:, words] == cuts[:, None]).sum(axis=2).argmax(axis=1).tobytes()
                 if key not in rounded:
-                    rule = rounded[key] = round_shape(evidence, shape, words, cuts, stage.lenient)
-                    merits[rule] = merit(evidence, rule, stage.lenient)
+                    found = round_shape(evidence, shape, words, cuts, stage.lenient)
+                    merits |= {rule: merit(evidence, rule, stage.lenient) for rule in found}
+                    rounded[key] = found[0]
                 if _derived(evidence, rounded[key], stage) == len(evidence.rows):
                     complete.add(restart)
         if settled or len(complete) >= (_AGREEING if len(evidence.rows) >= 20 else 3 * _AGREEING):
             break
     best = int(np.lexsort((restarts.losses[-1].cpu().numpy(), -totals.round(3)))[0])
     rules = sorted(merits, key=lambda rule: (-round(merits[rule], 6), repr(rule)))
-    if not rounding:
-        rules = [restarts.export(best)]
-    elif not stage.lenient and totals[best] > max((_derived(evidence, r, stage) for r in rules), default=0) + _UNROUNDED_GAIN * len(evidence.rows):
-        rules.append(restarts.export(best))
-    return Round(rules, [round(float(loss[best]), 4) for loss in restarts.losses])
+    lost = totals[best] - max((_derived(evidence, rule, stage) for rule in rules), default=0)
+    wanted = not rounding or (not stage.lenient and lost > _UNROUNDED_GAIN * len(evidence.rows))
+    return Round(rules, [restarts.export(best)] if wanted else [], [round(float(loss[best]), 4) for loss in restarts.losses])
 
 
 def _derived(evidence: Evidence, rule: Rule, stage: Stage) -> int:

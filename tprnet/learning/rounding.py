@@ -62,8 +62,11 @@ def _is_affix(part: tuple) -> bool:
 
 def round_shape(
     evidence: Evidence, shape: Shape, words: Int[np.ndarray, "word"], cuts: Int[np.ndarray, "cut word"], lenient: bool
-) -> Rule:
-    """Give each cut the landmark, among those near it, that derives the most pairs for the fewest bits."""
+) -> list[Rule]:
+    """Give each cut the landmark, among those near it, that derives the most pairs for the fewest bits.
+
+    If pairs are left over, a plainer rule follows, for they may be better served by a rule of their own.
+    """
     bits = np.array([landmark.bits for landmark in evidence.landmarks])
     agreement = (evidence.gaps[:, words] == cuts[:, None]).mean(axis=2)
     near = [np.flatnonzero(row >= _NEAR * row.max()) for row in agreement]
@@ -76,27 +79,34 @@ def round_shape(
         ends = iter(gaps)
         return [np.array(part) if _is_affix(part) else Slice(next(ends), next(ends), part) for part in shape]  # type: ignore[arg-type]
 
-    for _ in range(3):
-        before = list(chosen)
-        for move in moves:
-            if len({chosen[c] for c in move}) > 1:
-                continue
-            options = np.union1d(near[move[0]], chosen[move[0]])
-            gaps = [evidence.gaps[options if c in move else chosen[c]] for c in range(len(cuts))]
-            shared = np.isin(options, [chosen[c] for c in range(len(cuts)) if c not in move])
-            merit = _PAIR * evidence.fit(placed(gaps), lenient).sum(axis=-1) - bits[options] * np.where(shared, 0.6, 1)
-            for c in move:
-                chosen[c] = int(options[merit.argmax()])
-        if chosen == before:
-            break
-    marks, segments = (evidence.landmarks[number] for number in chosen), evidence.symbols.inventory.segments
-    pieces = [
-        Affix(tuple(segments[symbol - FIRST_SEGMENT] for symbol in part))  # type: ignore[operator]
-        if _is_affix(part)
-        else Span(next(marks), next(marks), changes=part)  # type: ignore[arg-type]
-        for part in shape
-    ]
-    return arrange(evidence, _without_idle_deletions(evidence, pieces))
+    def improve(worth: float) -> tuple[int, ...]:
+        for _ in range(3):
+            before = list(chosen)
+            for move in (move for move in moves if len({chosen[c] for c in move}) == 1):
+                options = np.union1d(near[move[0]], chosen[move[0]])
+                gaps = [evidence.gaps[options if c in move else chosen[c]] for c in range(len(cuts))]
+                shared = np.isin(options, [chosen[c] for c in range(len(cuts)) if c not in move])
+                merit = worth * evidence.fit(placed(gaps), lenient).sum(axis=-1) - bits[options] * np.where(shared, 0.6, 1)
+                for c in move:
+                    chosen[c] = int(options[merit.argmax()])
+            if chosen == before:
+                break
+        return tuple(chosen)
+
+    def as_rule(numbers: tuple[int, ...]) -> Rule:
+        marks, segments = (evidence.landmarks[number] for number in numbers), evidence.symbols.inventory.segments
+        pieces: list[Piece] = [
+            Affix(tuple(segments[symbol - FIRST_SEGMENT] for symbol in part))  # type: ignore[operator]
+            if _is_affix(part)
+            else Span(next(marks), next(marks), changes=part)  # type: ignore[arg-type]
+            for part in shape
+        ]
+        return arrange(evidence, _without_idle_deletions(evidence, pieces))
+
+    found = [improve(_PAIR)]
+    if (derived := evidence.fit(placed([evidence.gaps[number] for number in chosen]), lenient).sum()) < len(evidence.rows):
+        found.append(improve(min(_PAIR, 12 / max(derived, 1))))
+    return list(map(as_rule, dict.fromkeys(found)))
 
 
 def _without_idle_deletions(evidence: Evidence, pieces: list[Piece]) -> list[Piece]:

@@ -1,0 +1,84 @@
+"""A whole fit: grow a grammar on a sample, check it on all the pairs, and add what is known of single stems."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from jaxtyping import Bool
+
+from tprnet.forms.dataset import Dataset
+from tprnet.forms.segmenter import spell
+from tprnet.grammar.rules import Grammar, Rival
+from tprnet.layers import Network, Reading
+from tprnet.learning.descent import Progress, one_thread
+from tprnet.learning.growth import Growth
+from tprnet.learning.lexicon import class_entries, variant_entries
+from tprnet.learning.pool import same_words
+from tprnet.learning.recipes import Recipe
+from tprnet.learning.rivals import find_rivals
+from tprnet.tpr import SymbolEmbedding
+
+_FIRST_SAMPLE = 400  # pairs of each tag
+_SECOND_SAMPLE = 1500
+_MISSED = 60  # pairs that the first grammar got wrong, at least, in the second sample
+
+
+@dataclass(frozen=True)
+class Fit:
+    grammar: Grammar
+    rivals: tuple[Rival, ...]
+    curve: tuple[float, ...]
+
+
+@torch.no_grad()
+def learn(data: Dataset, recipe: Recipe, seed: int, device: torch.device, show_progress: bool | None = None) -> Fit:
+    random = np.random.default_rng(seed)
+    symbols = SymbolEmbedding(data.inventory).to(device)
+    variants = data.corpus.variants()
+    shares = {row: len(group) * share for group in variants for row, share in group.items()}
+    with one_thread(), Progress(show_progress, recipe.steps if recipe.loss == "blended" else None) as progress:
+
+        def search(rows: np.ndarray) -> Growth:
+            weights = np.array([shares.get(row, 1.0) for row in rows.tolist()])
+            return Growth(data, rows, weights, np.isin(rows, list(shares)), symbols, recipe, random, progress)
+
+        order = random.permutation(len(data))
+        growth = search(_sample(data, order, len(data) if recipe.loss == "blended" else _FIRST_SAMPLE))
+        grammar = growth.grammar()
+        if recipe.growth and len(growth.rows) < len(data) and grammar.has_pattern:
+            missed = order[~_predicted(grammar, data, device)[order]]
+            if len(np.setdiff1d(missed, growth.rows)) > 1:
+                wider = search(np.union1d(_sample(data, order, _SECOND_SAMPLE), _sample(data, missed, _MISSED)))
+                wider.pool.add(growth.pool.rules)
+                wider.curve = growth.curve
+                second = wider.grammar()
+                if (~_predicted(second, data, device)).sum() < len(missed):
+                    growth, grammar = wider, second
+        rivals = tuple(find_rivals(grammar, growth))
+        entries = [*class_entries(grammar, data, random, device), *variant_entries(grammar, data, variants, device)]
+    lexicon = tuple({(entry.stem, entry.tags): entry for entry in entries}.values())
+    return Fit(replace(grammar, lexicon=lexicon), rivals, tuple(growth.curve))
+
+
+def _sample(data: Dataset, order: np.ndarray, most: int) -> np.ndarray:
+    """The first `most` different pairs of each tag, taking the rows in `order`."""
+    corpus = data.corpus
+    chosen: dict[str | None, dict[tuple[str, str], int]] = {}
+    for row in order.tolist():
+        pairs = chosen.setdefault(corpus.tags[row] if corpus.tags else None, {})
+        if len(pairs) < most:
+            key = spell(corpus.stems[row]), spell(corpus.outputs[row])
+            pairs[key] = min(row, pairs.get(key, row))
+        elif not corpus.tags:
+            break
+    return np.array(sorted(row for pairs in chosen.values() for row in pairs.values()))
+
+
+def _predicted(grammar: Grammar, data: Dataset, device: torch.device) -> Bool[np.ndarray, "row"]:
+    network, tags = Network(grammar, data.inventory).to(device), data.corpus.tags
+    right = np.zeros(len(data), dtype=bool)
+    for rows in data.stems.buckets(network.batch_roles):
+        stems = Reading.of(data.stems[rows], network.symbols)
+        chosen = network.choose(stems, [tags[row] for row in rows] if tags else None, ())
+        right[rows] = same_words(network.write(stems, chosen), data.outputs[rows])
+    return right
