@@ -52,7 +52,11 @@ def stored(name: str, results: Path = RESULTS) -> list[Record]:
 
 
 def run(
-    name: str, measure: Callable[..., Record], cells: Sequence[Record], options: argparse.Namespace, **fixed: Any
+    name: str,
+    measure: Callable[..., Record],
+    cells: Sequence[Record],
+    options: argparse.Namespace,
+    **fixed: Any,
 ) -> list[Record]:
     """Call `measure(**cell, **fixed, device=...)` for each cell that is not stored; return the cells' records."""
     results = folder(options)
@@ -109,7 +113,12 @@ def versions(device: str = "cpu") -> Record:
         hardware = torch.cuda.get_device_name(device)
     elif os.path.exists("/proc/cpuinfo"):
         hardware = next(iter(re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())), hardware)
-    return {"tprnet": tprnet.__version__, "torch": torch.__version__, "python": platform.python_version(), "on": hardware}
+    return {
+        "tprnet": tprnet.__version__,
+        "torch": torch.__version__,
+        "python": platform.python_version(),
+        "on": hardware,
+    }
 
 
 def _line(record: Record) -> str:

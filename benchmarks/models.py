@@ -1,9 +1,11 @@
 """The models that the experiments compare, by name."""
 
 import time
+from dataclasses import replace
 from typing import Any
 
 from benchmarks.harness import Record
+from tprnet import Recipe, ReduplicationNet
 from tprnet.baselines import EncoderDecoder
 from tprnet.forms.corpus import Corpus
 
@@ -15,10 +17,8 @@ DOT_PRODUCT = ("srnn+dot", "gru+dot")
 def fitted(model: str, train: Corpus, seed: int, device: str, quick: bool = False) -> Any:
     """`tprnet`, `tprnet:RECIPE`, `CELL` or `CELL+ATTENTION`, trained with its default settings."""
     if model.startswith("tprnet"):
-        from tprnet import Recipe, ReduplicationNet
-
         recipe = Recipe.named(model.partition(":")[2] or "default")
-        return ReduplicationNet().to(device).fit(train, seed, recipe=recipe.shortened(10) if quick and recipe.loss == "blended" else recipe)
+        return ReduplicationNet().to(device).fit(train, seed, recipe=replace(recipe, steps=12) if quick else recipe)
     cell, _, attention = model.partition("+")
     baseline = EncoderDecoder(cell, attention or False)
     if quick:
@@ -34,4 +34,8 @@ def fit_and_score(
     net = fitted(model, train, seed, device, quick)
     seconds = time.process_time() - started
     parameters = sum(parameter.numel() for parameter in net.parameters())
-    return {**{name: net.score(test) for name, test in tests.items()}, "seconds": seconds, "parameters": parameters}
+    return {
+        **{name: net.score(test) for name, test in tests.items()},
+        "seconds": seconds,
+        "parameters": parameters,
+    }

@@ -14,7 +14,9 @@ PAPER = {
     "gru+position": (1.000, 1.000, 1.000, 1.000, 0.999, 0.995),
 }
 ROWS = [*((model, TRAIN) for model in (*BASELINES, *DOT_PRODUCT, "tprnet")), ("tprnet", TRAIN // 100)]
-COLUMNS = [{"name": name, "size": size, "longest": longest} for name in PATTERNS for size, longest in LANGUAGES.values()]
+COLUMNS = [
+    {"name": name, "size": size, "longest": longest} for name in PATTERNS for size, longest in LANGUAGES.values()
+]
 
 
 def report(records: list[Record]) -> str:

@@ -1,6 +1,11 @@
-"""The one family of exceptions, and the one warning, that tprnet raises."""
+"""The one family of exceptions, and the one warning, that tprnet raises; and text made safe to show."""
 
+import contextlib
+import re
 import warnings
+from collections.abc import Iterator
+
+_UNPRINTABLE = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 
 
 class TprnetError(Exception):
@@ -32,4 +37,21 @@ class TprnetWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, TprnetWarning, stacklevel=3)
+    warnings.warn(printable(message), TprnetWarning, stacklevel=3)
+
+
+@contextlib.contextmanager
+def quietly() -> Iterator[None]:
+    """Silence tprnet's own warnings."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", TprnetWarning)
+        yield
+
+
+def printable(text: str, escape: str = "<U+{:04X}>") -> str:
+    r"""`text` with control characters spelled out, so that they cannot steer a terminal.
+
+    >>> printable("[pa]\x1b[0m")
+    '[pa]<U+001B>[0m'
+    """
+    return re.sub(_UNPRINTABLE, lambda found: escape.format(ord(found[0])), text)

@@ -11,10 +11,11 @@ from torch import Tensor, nn
 
 from tprnet.baselines.seq2seq import Seq2Seq
 from tprnet.errors import InputError, NotFittedError
+from tprnet.forms import limits
 from tprnet.forms.corpus import Corpus, Pairs, accuracy
 from tprnet.forms.dataset import Dataset, prepare
 from tprnet.forms.encoding import EMPTY, END, FIRST_SEGMENT, Words, encode
-from tprnet.forms.queries import Query
+from tprnet.forms.queries import Query, check_lengths
 from tprnet.forms.segmenter import Form
 from tprnet.forms.settings import SegmentList, settle
 
@@ -107,7 +108,7 @@ class EncoderDecoder(nn.Module):
 
     def _encode(self, query: Query) -> Words:
         words, alphabet = encode(query.stems, self.inventory.segmenter, self.inventory.segments)
-        query.check_lengths(words)
+        check_lengths(query.stems, words, limits.PREDICTED_STEM)
         return words.renumbered(np.arange(FIRST_SEGMENT + len(alphabet)).clip(max=FIRST_SEGMENT + len(self.inventory)))
 
     def _tensor(self, words: Words) -> Int[Tensor, "batch role"]:
@@ -129,7 +130,11 @@ class EncoderDecoder(nn.Module):
         return loss, ((scores.argmax(dim=-1) == targets) | (targets == EMPTY)).all(dim=1)
 
     def _train(
-        self, network: Seq2Seq, data: Dataset, random: np.random.Generator, until: Callable[[Self], bool] | None
+        self,
+        network: Seq2Seq,
+        data: Dataset,
+        random: np.random.Generator,
+        until: Callable[[Self], bool] | None,
     ) -> None:
         order = random.permutation(len(data))
         held_out, rows = np.split(order, [min(max(1, round(_HELD_OUT * len(data))), _MOST_HELD_OUT)])

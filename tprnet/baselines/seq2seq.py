@@ -11,7 +11,14 @@ class Seq2Seq(nn.Module):
     """`attention` is None, "position" (the paper's equation 3) or "dot"."""
 
     def __init__(
-        self, symbols: int, roles: int, cell: str, attention: str | None, embedding: int, hidden: int, dropout: float
+        self,
+        symbols: int,
+        roles: int,
+        cell: str,
+        attention: str | None,
+        embedding: int,
+        hidden: int,
+        dropout: float,
     ) -> None:
         super().__init__()
         recurrence = nn.GRU if cell == "gru" else nn.RNN

@@ -1,0 +1,1 @@
+"""The subcommands of `tprnet`. They import the rest of the package late, so that `--help` is instant."""

@@ -1,7 +1,7 @@
 """Finding a table's header, and which columns hold the stems, outputs, tags and counts."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import combinations
@@ -46,7 +46,7 @@ class Columns:
 
 def find_columns(name: str, rows: list[Row], chosen: Mapping[str, Choice], header: bool | None) -> Columns:
     """Work out a table's layout from its first rows and the user's choices."""
-    wide = [index for index, (_, cells) in enumerate(rows) if sum(map(bool, cells)) > 1]
+    wide = [n for n, (_, cells) in enumerate(rows) if sum(map(bool, cells)) > 1 and not cells[0].startswith("##")]
     if not wide:
         raise InputError(
             f"{name}, line {rows[0][0]}: there is only one column. "
@@ -67,7 +67,7 @@ def find_columns(name: str, rows: list[Row], chosen: Mapping[str, Choice], heade
     if len(set(roles.values())) < len(roles):
         raise InputError(f"{name}: one column was chosen for two purposes. Choose different columns.")
     for role in ("stem", "output", "tags", "count"):
-        if chosen.get(role) is None and (column := _headed(role, headings or [], roles)) is not None:
+        if chosen.get(role) is None and (column := named_column(role, headings or [], roles.values())) is not None:
             roles[role] = column
     stated = "stem" in roles or "output" in roles
     if "stem" not in roles or "output" not in roles:
@@ -110,11 +110,11 @@ def _role(heading: str) -> tuple[str, int] | None:
     return None
 
 
-def _headed(role: str, headings: Sequence[str], taken: Mapping[str, int]) -> int | None:
+def named_column(role: str, headings: Sequence[str], taken: Collection[int] = ()) -> int | None:
     found = [(named[1], c) for c, h in enumerate(headings) if (named := _role(h)) and named[0] == role]
     if role in ("tags", "count"):  # "page count" or "cell phone" must not change the model
         found = [(rank, column) for rank, column in found if rank < 100]
-    return next((column for _, column in sorted(found) if column not in taken.values()), None)
+    return next((column for _, column in sorted(found) if column not in taken), None)
 
 
 def _best_likeness(cells: Sequence[str]) -> float:

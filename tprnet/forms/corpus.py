@@ -84,6 +84,9 @@ class Corpus:
         chosen: dict[str, Any] = {k: [v[row] for row in rows] for k, v in columns.items() if v is not None}
         return replace(self, **chosen)
 
+    def tags_at(self, row: int) -> str | None:
+        return self.tags[row] if self.tags else None
+
     def where(self, row: int) -> str:
         """A row's place, for a message."""
         return f"{self.source}, line {self.lines[row]}" if self.lines else f"Pair {row + 1}"
@@ -98,7 +101,9 @@ class Corpus:
                 outputs.setdefault(key, {}).setdefault(spell(self.outputs[row]), []).append(row)
         found = []
         for rows_by_output in (each for each in outputs.values() if len(each) > 1):
-            counts = {rows[0]: sum(self.counts[r] if self.counts else 1 for r in rows) for rows in rows_by_output.values()}
+            counts = {
+                rows[0]: sum(self.counts[r] if self.counts else 1 for r in rows) for rows in rows_by_output.values()
+            }
             found.append({row: count / (sum(counts.values()) or 1) for row, count in counts.items()})
         return found
 
@@ -125,9 +130,7 @@ class Corpus:
         size = min(max(round(fraction * len(groups)), 1), len(groups) - 1)
         return self._part(keys, set(groups[size:]))
 
-    def folds(
-        self, count: int, seed: int = 0, by: Literal["stem", "cell"] = "stem"
-    ) -> list[tuple["Corpus", "Corpus"]]:
+    def folds(self, count: int, seed: int = 0, by: Literal["stem", "cell"] = "stem") -> list[tuple["Corpus", "Corpus"]]:
         """The train and test parts of a cross-validation, grouped as in `split`."""
         if count < 2:
             raise InputError(f"Cross-validation needs at least 2 folds, not {count}.")

@@ -39,7 +39,8 @@ class Words:
     def padded(self) -> Int[np.ndarray, "word role"]:
         """A row for each form: START, its segments, END, then EMPTY."""
         places = np.arange(-1, self.lengths.max(initial=0) + 1)
-        rows = self.symbols.take(self.starts[:, None] + places, mode="clip").astype(np.int64)
+        symbols = self.symbols if len(self.symbols) else np.zeros(1)
+        rows = symbols.take(self.starts[:, None] + places, mode="clip").astype(np.int64)
         rows *= places < self.lengths[:, None]
         rows[:, 0] = START
         rows[np.arange(len(self)), self.lengths + 1] = END

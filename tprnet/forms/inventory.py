@@ -39,8 +39,10 @@ class Inventory:
         return self.segmenter.split(form)
 
     def class_of(self, segment: str) -> SoundClass:
-        settled = self.classes.get(segment) or self.classes.get(sounds.decompose(segment)[0].lower())
-        return settled or sounds.sound_class(segment)
+        """A segment takes the class settled for its bare letters, unless a syllabicity mark flips it."""
+        spelled, letters = sounds.sound_class(segment), sounds.decompose(segment)[0].lower()
+        inherited = self.classes.get(letters, spelled) if sounds.sound_class(letters) == spelled else spelled
+        return self.classes.get(segment, inherited)
 
     def features_of(self, segment: str) -> frozenset[str]:
         if segment in self.features:
@@ -61,6 +63,14 @@ class Inventory:
 
     def of_class(self, kind: SoundClass) -> Segments:
         return tuple(segment for segment in self.segments if self.class_of(segment) == kind)
+
+    def having(self, name: str) -> Segments:
+        return tuple(segment for segment in self.segments if name in self.properties_of(segment))
+
+    def declaring(self, segments: Segments) -> "Inventory":
+        """Like `extended`, and strings will split into these segments."""
+        declared = {*self.segmenter.declared, *(segment for segment in segments if len(segment) > 1)}
+        return replace(self, segmenter=Segmenter(tuple(sorted(declared)), self.segmenter.spaced)).extended(segments)
 
     def extended(self, segments: Iterable[str]) -> "Inventory":
         """This inventory followed by those of `segments` that it lacks."""

@@ -33,19 +33,17 @@ class Query:
         all_strings = set(map(type, stems)) <= {str} and all(map(str.strip, stems))
         if not all_strings:
             stems = [as_form(stem, "stem") for stem in stems]
-        listed = None if tags is None else [tags] * len(stems) if isinstance(tags, str) else list(tags)
+        one = isinstance(tags, str) or not isinstance(tags, Iterable)
+        listed: list[Any] | None = None if tags is None else [tags] * len(stems) if one else list(tags)
         if listed is not None and len(listed) != len(stems):
             raise InputError(f"There are {len(stems)} stems but {len(listed)} tags. Give one, or one for each.")
         return cls(stems, listed, single, all_strings)
 
+    def with_tags(self) -> Iterable[tuple[Form, str | None]]:
+        return zip(self.stems, self.tags or [None] * len(self.stems), strict=True)
+
     def answer(self, answers: list[Answer]) -> Answer | list[Answer]:
         return answers[0] if self.single else answers
-
-    def check_lengths(self, words: Words, limit: int = limits.PREDICTED_STEM) -> None:
-        if len(words):
-            row = int(words.lengths.argmax())
-            what = "A word of {} segments begins " + repr(spell(self.stems[row])[:12])
-            limits.check(int(words.lengths[row]), limit, what, "Give one word at a time.")
 
     def spell_out(
         self,
@@ -60,3 +58,10 @@ class Query:
         else:
             forms = map(segmenter.join_like, (self.stems[row] for row in rows), decode(symbols, alphabet))
         return np.fromiter(forms, dtype=object, count=len(rows))
+
+
+def check_lengths(forms: Sequence[Form], words: Words, limit: int) -> None:
+    if len(words):
+        row = int(words.lengths.argmax())
+        what = "A word of {} segments begins " + repr(spell(forms[row])[:12])
+        limits.check(int(words.lengths[row]), limit, what, "Give one word at a time.")

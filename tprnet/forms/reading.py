@@ -1,14 +1,14 @@
 """Reading a corpus from a user's file, or one of the five that ship with tprnet."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from itertools import chain, islice
 
 from tprnet.errors import InputError
 from tprnet.forms import limits
 from tprnet.forms.checks import looks_swapped
-from tprnet.forms.columns import Choice, Columns, find_columns
+from tprnet.forms.columns import Choice, find_columns
 from tprnet.forms.corpus import Corpus
 from tprnet.forms.sounds import BOUNDARIES
 from tprnet.forms.tables import NotText, Row, Source, read_table
@@ -59,11 +59,11 @@ def read_corpus(
     found: dict[str, list[str]] = {role: [] for role in columns.roles}
     targets = [(role, at, found[role]) for role, at in columns.roles.items()]
     lines: list[int] = []
-    for line, cells in _data_rows(chain(head[columns.first_row :], table.rows), columns):
+    for line, cells in data_rows(chain(head[columns.first_row :], table.rows), columns.header):
         for role, at, column in targets:
             cell = cells[at] if at < len(cells) else ""
-            if role != "count" and (not cell or type(cell) is NotText or cell[0] in "#E" or "\n" in cell):
-                _check_cell(f"{table.name}, line {line}", role, cell)
+            if role != "count":
+                check_cell(table.name, line, role, cell)
             column.append(cell)
         lines.append(line)
         if len(lines) > limits.ROWS:
@@ -76,7 +76,7 @@ def read_corpus(
         for role in ("stem", "output"):
             found[role] = [cell.translate(marks).strip() for cell in found[role]]
             if "" in found[role]:
-                _check_cell(f"{table.name}, line {lines[found[role].index('')]}", role, "")
+                check_cell(table.name, lines[found[role].index("")], role, "")
     counts = None
     if "count" in found:
         counts = [_count(f"{table.name}, line {n}", cell) for n, cell in zip(lines, found["count"], strict=True)]
@@ -91,22 +91,21 @@ def read_corpus(
     return corpus.with_spaces_read()
 
 
-def _data_rows(rows: Iterator[Row], columns: Columns) -> Iterator[Row]:
-    """The rows that are neither comments nor the header again."""
+def data_rows(rows: Iterator[Row], header: Sequence[str] | None) -> Iterator[Row]:
+    """The rows that are neither comments nor the header."""
     for line, cells in rows:
-        comment = cells[0][:1] == "#" and (cells[0][1:2] in " #" and len(cells[0]) > 1 or not any(cells[1:]))
-        if cells != columns.header and not (comment and not _SPREADSHEET_ERROR.fullmatch(cells[0])):
+        if cells != header and not cells[0].startswith(("# ", "##")):
             yield line, cells
 
 
-def _check_cell(place: str, role: str, cell: str) -> None:
+def check_cell(name: str, line: int, role: str, cell: str) -> None:
     if not cell:
-        raise InputError(f"{place}: the {role} cell is empty. Fill it in, or delete the row.")
+        raise InputError(f"{name}, line {line}: the {role} cell is empty. Fill it in, or delete the row.")
     if "\n" in cell:
-        raise InputError(f"{place}: the {role} cell has a line break. Remove it, or close its quotation marks.")
-    if type(cell) is NotText or _SPREADSHEET_ERROR.fullmatch(cell):
+        raise InputError(f"{name}, line {line}: the {role} cell has a line break. Remove it, or close its quotes.")
+    if type(cell) is NotText or (cell[0] in "#E" and _SPREADSHEET_ERROR.fullmatch(cell)):
         raise InputError(
-            f"{place}: the {role} cell holds {cell}, which the spreadsheet made of what was typed. "
+            f"{name}, line {line}: the {role} cell holds {cell}, which the spreadsheet made of what was typed. "
             "Format the column as text, and type it again."
         )
 

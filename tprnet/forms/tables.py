@@ -1,5 +1,6 @@
 """Turning a text file or a workbook into rows of cells."""
 
+import contextlib
 import csv
 import io
 import os
@@ -8,7 +9,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from typing import IO
 
 import webencodings
@@ -21,7 +22,8 @@ Source = str | os.PathLike[str] | IO[bytes] | IO[str]
 Row = tuple[int, list[str]]  # a line number and its cells
 
 BLANKS = " \t\r\n\f\v\u00a0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\u2060\ufeff\x1a"
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+STANDARD_INPUT = "standard input"
+_SPACES = {" ": re.compile(r"\s+"), "  ": re.compile(r"\s{2,}")}
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _ARROW = re.compile(r"\s*(?:→|⟶|-+>|=>)\s*|\s+>\s+")
 _SAMPLE = 200  # lines that decide the delimiter
@@ -44,28 +46,44 @@ def read_table(source: Source, encoding: str = "utf-8", sheet: str | None = None
     """Read a path, an open file, or `-` for standard input."""
     name, data = read_source(source)
     notes: list[str] = []
-    if isinstance(data, bytes) and data.startswith(_WORKBOOK_SIGNATURES):
-        raw = _workbook_rows(name, data, sheet, notes)
+    if isinstance(data, bytes) and is_workbook(data):
+        rows = trimmed(workbook_rows(name, data, sheet, notes))
     else:
-        raw = _text_rows(name, decode_text(name, data, encoding))
-    return Table(name, _trimmed(name, raw), notes)
+        lines = io.StringIO(decode_text(name, data, encoding), newline=None)
+        rows = trimmed(text_rows(name, (line.removesuffix("\n") for line in lines)))
+    if (first := next(rows, None)) is None:
+        raise InputError(f"{name} has no rows. Put one stem and its output on each line.")
+    return Table(name, chain([first], rows), notes)
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+
+@contextlib.contextmanager
+def reading_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"Cannot read {name}: {getattr(error, 'strerror', error)}. Check the path.") from None
 
 
 def read_source(source: Source) -> tuple[str, bytes | str]:
     """A source's name for messages, and its content."""
-    name = "standard input" if source == "-" else str(getattr(source, "name", "the input"))
-    try:
-        if isinstance(source, str | os.PathLike) and source != "-":
-            name = os.fspath(source)
+    if source == "-":
+        name, source = STANDARD_INPUT, sys.stdin.buffer
+    elif isinstance(source, str | os.PathLike):
+        name = os.fspath(source)
+    elif hasattr(source, "read"):
+        name = str(getattr(source, "name", "the input"))
+    else:
+        raise InputError(f"Expected a path or an open file, not {source!r:.60}.")
+    with reading_errors(name):
+        if isinstance(source, str | os.PathLike):
             with open(source, "rb") as file:
                 data: bytes | str = file.read(limits.FILE_BYTES + 1)
-        elif source == "-" or hasattr(source, "read"):
-            data = (sys.stdin.buffer if source == "-" else source).read(limits.FILE_BYTES + 1)  # type: ignore[union-attr]
         else:
-            raise InputError(f"Expected a path or an open file, not {source!r:.60}.")
-    except (OSError, UnicodeError) as error:
-        cause = getattr(error, "strerror", error)
-        raise InputError(f"Cannot read {name}: {cause}. Check the path.") from None
+            data = source.read(limits.FILE_BYTES + 1)
     limits.check(len(data), limits.FILE_BYTES, name + " has at least {} bytes", "Use a part of it.")
     return name, data
 
@@ -93,30 +111,31 @@ def encoding_error(name: str, encoding: str, error: Exception, lines_before: int
     )
 
 
-def _trimmed(name: str, rows: Iterable[Row]) -> Iterator[Row]:
-    found = False
+def trimmed(rows: Iterable[Row]) -> Iterator[Row]:
     for line, raw in rows:
         cells = [cell if type(cell) is NotText else nfc(cell.strip(BLANKS)) for cell in raw]
         if any(cells):
-            found = True
             yield line, cells
-    if not found:
-        raise InputError(f"{name} has no rows. Put one stem and its output on each line.")
 
 
-def _text_rows(name: str, text: str) -> Iterator[Row]:
-    if declared := re.match(r'"?sep=([,;\t|])"?[ \t]*(?=[\r\n])', text):  # Excel's hint
-        text = text[declared.end() :]
-    lines = io.StringIO(text, newline=None)
-    sample = list(islice(filter(str.strip, lines), _SAMPLE))
-    lines.seek(0)
-    delimiter = declared[1] if declared else _delimiter(sample)
+def text_rows(name: str, lines: Iterator[str], spaces_separate: bool = True) -> Iterator[Row]:
+    """Split lines, which have no line ends, into cells."""
+    head = list(islice(lines, 1))
+    declared = head and re.fullmatch(r'"?sep=([,;\t|])"?\s*', head[0])  # Excel's hint
+    head = [""] if declared else head
+    sample = list(filter(str.strip, head))
+    for line in lines:
+        head.append(line)
+        sample += [line] if line.strip() else []
+        if len(sample) == _SAMPLE:
+            break
+    lines, delimiter = chain(head, lines), declared[1] if declared else _delimiter(sample)
     if delimiter in ",;|":
-        return _csv_rows(name, lines, delimiter)
+        return _csv_rows(name, (line + "\n" for line in lines), delimiter)
     if delimiter == "\t":
         return _tsv_rows(lines, sample)
-    splitter = {"→": _ARROW, " ": re.compile(r"\s+"), "  ": re.compile(r"\s{2,}"), "\n": re.compile("\n")}[delimiter]
-    return ((number, splitter.split(line.strip(BLANKS))) for number, line in enumerate(lines, 1))
+    splitter = _ARROW if delimiter == "→" else _SPACES.get(delimiter) if spaces_separate else None
+    return ((n, splitter.split(line.strip(BLANKS)) if splitter else [line]) for n, line in enumerate(lines, 1))
 
 
 def _delimiter(lines: list[str]) -> str:
@@ -135,7 +154,7 @@ def _delimiter(lines: list[str]) -> str:
     return " " if 2 * sum(len(line.split()) == 2 for line in lines) > len(lines) else "\n"
 
 
-def _csv_rows(name: str, lines: IO[str], delimiter: str) -> Iterator[Row]:
+def _csv_rows(name: str, lines: Iterable[str], delimiter: str) -> Iterator[Row]:
     reader, line = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 1
     try:
         for cells in reader:
@@ -147,7 +166,7 @@ def _csv_rows(name: str, lines: IO[str], delimiter: str) -> Iterator[Row]:
         raise InputError(f"{name}, line {line}: {error}. Check the quotation marks there.") from None
 
 
-def _tsv_rows(lines: IO[str], sample: list[str]) -> Iterator[Row]:
+def _tsv_rows(lines: Iterable[str], sample: list[str]) -> Iterator[Row]:
     """Quotation marks are literal, except where a program has plainly put them round a cell."""
     cells = [cell.strip() for line in sample if "\t" in line for cell in line.split("\t")]
     always = all(_QUOTED.fullmatch(cell) for cell in cells if re.search(r"[^\W\d]", cell) and cell != "NA")
@@ -161,7 +180,7 @@ def _tsv_rows(lines: IO[str], sample: list[str]) -> Iterator[Row]:
         yield number, [unquoted(cell.strip()) for cell in row] if '"' in line else row
 
 
-def _workbook_rows(name: str, data: bytes, sheet: str | None, notes: list[str]) -> Iterator[Row]:
+def workbook_rows(name: str, data: bytes, sheet: str | None, notes: list[str]) -> Iterator[Row]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:

@@ -52,7 +52,9 @@ class Shift:
         carried = sounds.decompose(segment)[1]
         spare = [] if inventory.own_features else [Modify(carried).apply(x, inventory) for x in features.IPA_LETTERS]
         cased = [other for other in (*inventory.segments, *spare) if other.islower() == segment.islower()]
-        same = (other for other in cased if inventory.class_of(other) == kind and inventory.features_of(other) == wanted)
+        same = (
+            other for other in cased if inventory.class_of(other) == kind and inventory.features_of(other) == wanted
+        )
         return next(same, segment)
 
     @property

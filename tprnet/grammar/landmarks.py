@@ -77,7 +77,15 @@ class Landmark:
         """Its description length. Ties go to the way that linguists usually put things."""
         if self.unit in ("start", "end"):
             return 3.4 if self.margin else 1.0
-        unit = {"vowel": 3.0, "stressed": 3.5, "segment": 3.6, "root vowel": 4.0, "consonant": 6.0, "mora": 6.0, "heavy": 8.0}
+        unit = {
+            "vowel": 3.0,
+            "stressed": 3.5,
+            "segment": 3.6,
+            "root vowel": 4.0,
+            "consonant": 6.0,
+            "mora": 6.0,
+            "heavy": 8.0,
+        }
         short = {"edge": 0.0, "nearest": 0.3, "unless last": 2.0 if abs(self.index) > 1 else 4.0}[self.short]
         first_vowel = self.index == 1 and self.unit == "vowel" and not self.margin
         unusual = 0.0 if self.includes_unit else 0.1 if first_vowel else 1.2

@@ -166,10 +166,14 @@ class Grammar:
                 left *= 1 - case.reliability
         return shares
 
+    def choose(self, stem: Segments, places: Places, tags: str | None) -> int:
+        """The likeliest rule."""
+        shares = self.shares(stem, places, tags)
+        return shares.index(max(shares))
+
     def apply(self, stem: Segments, inventory: Inventory, tags: str | None = None) -> Segments:
         places = annotate(stem, inventory)
-        shares = self.shares(stem, places, self.known_tags(tags))
-        rule = self.rules[shares.index(max(shares))]
+        rule = self.rules[self.choose(stem, places, self.known_tags(tags))]
         return tuple(written.segment for written in rule.write(stem, places, inventory))
 
 

@@ -48,7 +48,12 @@ class AffixLayer(nn.Module):
         segments = tuple(self.inventory.segments[symbol - FIRST_SEGMENT] for symbol in self.best(restart).tolist())
         if not self.affix.length_logits and [blends, lengths] == [given.tolist() for given in self._given()]:
             return self.affix
-        return replace(self.affix, segments=segments, length_logits=tuple(lengths), blend_logits=tuple(map(tuple, blends)))
+        return replace(
+            self.affix,
+            segments=segments,
+            length_logits=tuple(lengths),
+            blend_logits=tuple(map(tuple, blends)),
+        )
 
     def _given(self) -> tuple[Float[Tensor, "place segment"], Float[Tensor, "place+1"]]:
         affix, size = self.affix, len(self.inventory)

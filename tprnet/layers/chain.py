@@ -65,7 +65,11 @@ class Chain(nn.Module):
     owns_stem_edges = False
 
     def __init__(
-        self, groups: Sequence[Sequence[Piece]], inventory: Inventory, properties: Iterable[str] = (), restarts: int = 1
+        self,
+        groups: Sequence[Sequence[Piece]],
+        inventory: Inventory,
+        properties: Iterable[str] = (),
+        restarts: int = 1,
     ) -> None:
         super().__init__()
         self.groups = [tuple(group) for group in groups]
@@ -90,7 +94,10 @@ class Chain(nn.Module):
         cuts = self.scanner(stems, hard)
         nothing = Stretch(stems.fillers.new_zeros(*size, 0, stems.fillers.shape[-1]), stems.fillers.new_ones(*size, 1))
         stretches = (
-            [piece(stems.symbols, hard) if isinstance(piece, AffixLayer) else piece(stems, cuts, hard) for piece in group]
+            [
+                piece(stems.symbols, hard) if isinstance(piece, AffixLayer) else piece(stems, cuts, hard)
+                for piece in group
+            ]
             for group in self.pieces
         )
         return [reduce(concatenate, group, nothing) for group in stretches]
@@ -101,7 +108,10 @@ class Chain(nn.Module):
         def as_data(piece: Piece, layer: SpanLayer | AffixLayer) -> Piece:
             if isinstance(layer, AffixLayer) or isinstance(piece, Affix):
                 return layer.export(restart)  # type: ignore[operator]
-            start, end = START if layer.start is None else cuts[layer.start], END if layer.end is None else cuts[layer.end]
+            start, end = (
+                START if layer.start is None else cuts[layer.start],
+                END if layer.end is None else cuts[layer.end],
+            )
             return replace(piece, start=start, end=end, changes=layer.changes.export() if layer.changes else ())
 
         return [list(map(as_data, *two)) for two in zip(self.groups, self.pieces, strict=True)]

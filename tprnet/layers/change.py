@@ -46,4 +46,6 @@ class ChangeLayer(nn.Module):
     def export(self) -> tuple[Change, ...]:
         """The changes as data. One whose strength has fallen to a half or less still applies, and stays just above."""
         now = as_probabilities(self.logits, [change.strength for change in self.changes])
-        return tuple(replace(change, strength=max(value, 0.501)) for change, value in zip(self.changes, now, strict=True))
+        return tuple(
+            replace(change, strength=max(value, 0.501)) for change, value in zip(self.changes, now, strict=True)
+        )

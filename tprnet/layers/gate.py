@@ -26,7 +26,10 @@ def as_logits(probabilities: Sequence[float]) -> Float[Tensor, "case"]:
 def as_probabilities(logits: Float[Tensor, "case"], given: Sequence[float]) -> list[float]:
     """The inverse of `as_logits`, exact for those that have not moved from `given`."""
     now = zip(logits.tolist(), logits.detach().cpu().double().sigmoid().tolist(), strict=True)
-    return [old if logit == was else new for (logit, new), was, old in zip(now, as_logits(given).tolist(), given, strict=True)]
+    return [
+        old if logit == was else new
+        for (logit, new), was, old in zip(now, as_logits(given).tolist(), given, strict=True)
+    ]
 
 
 class Gate(nn.Module):

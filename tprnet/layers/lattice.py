@@ -69,8 +69,12 @@ class Lattice:
         places = scores.shape[1]
         kept = self.stems.gaps[:, 1:] if kept is None else kept & self.stems.gaps[:, 1:]
         cells = scores.take_along_dim(self.written[:, None], dim=2)
-        cells = cells.masked_fill((self.offsets >= self.lengths[:, None])[:, None], -torch.inf) .where(kept[..., None], 0)
-        can_open = (starts[:, :-1] & self.stems.gaps[:, 1:])[..., None] & (self.offsets <= self.lengths[:, None])[:, None]
+        cells = cells.masked_fill((self.offsets >= self.lengths[:, None])[:, None], -torch.inf).where(
+            kept[..., None], 0
+        )
+        can_open = (starts[:, :-1] & self.stems.gaps[:, 1:])[..., None] & (self.offsets <= self.lengths[:, None])[
+            :, None
+        ]
         word, start, offset = ((cells > least) & can_open).nonzero()[..., None].unbind(1)
         before = pad(kept.cumsum(dim=1), (1, 0))
         end = start + 1 + self.stems.roles[:places]
@@ -105,7 +109,9 @@ class Lattice:
             after = reached * empty_share(start, end).T.index_select(0, self.word)
             start, end = (cut.permute(1, 2, 0).reshape(-1, len(cuts)) for cut in (start, end))
             for found, share in listed:
-                carried = reached.index_select(0, found.source) * (found.weight if share is None else found.weight * share)
+                carried = reached.index_select(0, found.source) * (
+                    found.weight if share is None else found.weight * share
+                )
                 if piece.start is not None or matches is None:
                     carried = carried * start.index_select(0, found.start)
                 if piece.end is not None or matches is None:
@@ -115,7 +121,10 @@ class Lattice:
         return reached.index_select(0, self.last).T
 
     def _all_matches(
-        self, piece: SpanLayer, start: Float[Tensor, "restart batch gap"], end: Float[Tensor, "restart batch gap"]
+        self,
+        piece: SpanLayer,
+        start: Float[Tensor, "restart batch gap"],
+        end: Float[Tensor, "restart batch gap"],
     ) -> Matches:
         fillers, kept = (self.stems.segments, None) if piece.changes is None else piece.changes(self.stems)
         starts, ends = (cut.amax(dim=0) > _NEGLIGIBLE for cut in (start, end))
@@ -130,7 +139,10 @@ class Lattice:
             fits = offsets < self.lengths[self.word, None]
             symbols = self.written[self.word[:, None], offsets.clamp(max=len(self.offsets) - 1)]
             targets = torch.arange(len(self.word), device=reached.device)[:, None] + places + 1
-            self._ahead[room] = (places * len(self.confusion) + symbols).flatten(), targets.where(fits, len(self.word)).flatten()
+            self._ahead[room] = (
+                (places * len(self.confusion) + symbols).flatten(),
+                targets.where(fits, len(self.word)).flatten(),
+            )
         rows, targets = self._ahead[room]
         spelled = (blends @ self.confusion[FIRST_SEGMENT : FIRST_SEGMENT + segments]).double().clamp(min=1e-30).log()
         spelled = spelled.flatten(1).T.contiguous().index_select(0, rows).view(len(reached), room, len(blends))

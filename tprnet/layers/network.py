@@ -30,12 +30,18 @@ class Network(nn.Module):
         super().__init__()
         affixes = (piece for rule in grammar.rules for piece in rule.pieces if isinstance(piece, Affix))
         self.inventory = inventory.extended(segment for affix in affixes for segment in affix.segments)
-        self.rules: Sequence[RuleLayer] = nn.ModuleList(RuleLayer(rule, self.inventory, properties) for rule in grammar.rules)  # type: ignore[assignment]
+        self.rules: Sequence[RuleLayer] = nn.ModuleList(
+            RuleLayer(rule, self.inventory, properties) for rule in grammar.rules
+        )  # type: ignore[assignment]
         self.gate = Gate(grammar)
         self.symbols = SymbolEmbedding(self.inventory.extended(self._results(self.inventory.segments)))
 
     def forward(
-        self, stems: Reading, tags: Sequence[str | None] | None = None, spellings: Sequence[str] = (), hard: bool = False
+        self,
+        stems: Reading,
+        tags: Sequence[str | None] | None = None,
+        spellings: Sequence[str] = (),
+        hard: bool = False,
     ) -> Float[Tensor, "batch role filler"]:
         """The rules' outputs, blended by the gate; with `hard`, the best rule's at its best cuts."""
         outputs = [rule(stems, hard)[0] for rule in self.rules]
@@ -55,7 +61,9 @@ class Network(nn.Module):
         """The embedding, with fillers for the segments that it lacks and for what the changes make of them."""
         return self.symbols.extended([*alphabet, *self._results(alphabet)])
 
-    def choose(self, stems: Reading, tags: Sequence[str | None] | None, spellings: Sequence[str]) -> Int[Tensor, "batch"]:
+    def choose(
+        self, stems: Reading, tags: Sequence[str | None] | None, spellings: Sequence[str]
+    ) -> Int[Tensor, "batch"]:
         if len(self.rules) == 1:
             return torch.zeros_like(stems.lengths)
         return self.gate(stems, tags, spellings).argmax(dim=1)
@@ -72,6 +80,17 @@ class Network(nn.Module):
             written[rows, : symbols.shape[1]] = symbols
         return written.cpu().numpy()
 
+    def confidence(self, stems: Reading, rule: int) -> Float[np.ndarray, "batch"]:
+        """The probability that a rule's cuts and affixes give the output that its best ones give."""
+        written = self.write(stems, torch.full_like(stems.lengths, rule))
+        shown = written >= FIRST_SEGMENT
+        return (
+            Lattice(stems, Words.packed(written[shown], shown.sum(axis=1)))
+            .likelihood(self.rules[rule])[0]
+            .cpu()
+            .numpy()
+        )
+
     def log_prob(self, stems: Reading, outputs: Words, shares: Float[Tensor, "batch rule"]) -> Float[Tensor, "batch"]:
         """The marginal likelihood, mixed over the rules. An exception is spelled out at random."""
         found = torch.zeros_like(shares[:, 0], dtype=torch.float64)
@@ -81,7 +100,9 @@ class Network(nn.Module):
             found = found.index_add(0, rows, shares[rows, number] * lattice.likelihood(self.rules[number])[0])
         lengths = torch.from_numpy(outputs.lengths).to(found)
         spelled = -(lengths + 1) * np.log(len(self.symbols.symbols) - FIRST_SEGMENT + 1)
-        return torch.logaddexp(found.log(), (1 - shares.double().sum(dim=1)).clamp(min=_RAREST_EXCEPTION).log() + spelled)
+        return torch.logaddexp(
+            found.log(), (1 - shares.double().sum(dim=1)).clamp(min=_RAREST_EXCEPTION).log() + spelled
+        )
 
     def export(self) -> Grammar:
         """The weights as data. `Network(network.export(), network.inventory)` computes the same function."""

@@ -93,7 +93,9 @@ class RuleLayer(nn.Module):
         return Trace(nn.functional.embedding(alignment, torch.cat(sources)), cuts)
 
     def export(self, restart: int = 0) -> Rule:
-        return Rule(tuple(chain.from_iterable(_interleaved(self.pivot.export(restart), self.reduplicant.export(restart)))))
+        return Rule(
+            tuple(chain.from_iterable(_interleaved(self.pivot.export(restart), self.reduplicant.export(restart))))
+        )
 
 
 def _interleaved(base: Sequence[Item], reduplicants: Sequence[Item]) -> Iterator[Item]:

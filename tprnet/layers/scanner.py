@@ -34,7 +34,9 @@ def scan(stems: Reading, properties: tuple[str, ...], weights: Float[Tensor, "sc
     forward, passed = steps.cumsum(dim=1).chunk(2, dim=-1)
     counts = torch.stack([forward, passed[:, -1:] - passed], dim=2)
 
-    inner, outer = rearrange(ramps, "(edge direction ramp) scanner -> edge ramp (direction scanner)", edge=2, ramp=RAMPS)
+    inner, outer = rearrange(
+        ramps, "(edge direction ramp) scanner -> edge ramp (direction scanner)", edge=2, ramp=RAMPS
+    )
     scores = windows @ window + _piecewise(inner, counts.flatten(2)).view_as(counts).sum(dim=2)
     totals = torch.cat([forward[:, -1:], passed[:, -1:]], dim=-1)
     at_edges = torch.stack([stems["end"][:, 1:], stems["start"][:, :-1]], dim=-1)
@@ -42,7 +44,9 @@ def scan(stems: Reading, properties: tuple[str, ...], weights: Float[Tensor, "sc
     return Scan(scores.masked_fill(~stems.gaps[..., None], -torch.inf), counts)
 
 
-def _piecewise(slopes: Float[Tensor, "ramp scanner"], counts: Float[Tensor, "*batch scanner"]) -> Float[Tensor, "*batch scanner"]:
+def _piecewise(
+    slopes: Float[Tensor, "ramp scanner"], counts: Float[Tensor, "*batch scanner"]
+) -> Float[Tensor, "*batch scanner"]:
     """`Σₖ slopeₖ · clamp(count - k, 0, 1)`, by looking up the ramp that each count is on."""
     flat = counts.flatten(0, -2).clamp(0, RAMPS)
     ramp = flat.detach().long().clamp(0, RAMPS - 1)

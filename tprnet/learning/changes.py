@@ -36,7 +36,9 @@ _MOST_FEATURES = 3  # that one change may switch; nasal substitution takes three
 def with_changes(rule: Rule, evidence: Evidence, wanted: Bool[np.ndarray, "word"]) -> Rule:
     """`rule` with the changes that pay for themselves, by deriving `wanted` words and spoiling few others."""
     inventory = evidence.symbols.inventory
-    rule = Rule(tuple(replace(each, changes=deletions(each)) if isinstance(each, Span) else each for each in rule.pieces))
+    rule = Rule(
+        tuple(replace(each, changes=deletions(each)) if isinstance(each, Span) else each for each in rule.pieces)
+    )
     word, place, piece, observed = _alignment(rule, evidence)
     source = evidence.stem_symbols[word, place]
     mismatches = np.bincount(word, source != observed, len(wanted))
@@ -47,13 +49,23 @@ def with_changes(rule: Rule, evidence: Evidence, wanted: Bool[np.ndarray, "word"
     def name(symbol: int) -> str:
         return inventory.segments[symbol - FIRST_SEGMENT]
 
-    seen = Counter(zip(source[(source != observed) & wanted[word]].tolist(), observed[(source != observed) & wanted[word]].tolist(), strict=True))
+    seen = Counter(
+        zip(
+            source[(source != observed) & wanted[word]].tolist(),
+            observed[(source != observed) & wanted[word]].tolist(),
+            strict=True,
+        )
+    )
     options: Counter[tuple[Operation, str]] = Counter()
     for (old, new), count in seen.items():
-        options.update({(op, inventory.class_of(name(old))): count for op in _operations(name(old), name(new), inventory)})
+        options.update(
+            {(op, inventory.class_of(name(old))): count for op in _operations(name(old), name(new), inventory)}
+        )
     tried = [option for option, _ in options.most_common(3 * _MOST_OPERATIONS)]
     results = {
-        operation: np.array([0] * FIRST_SEGMENT + [inventory.numbers.get(operation.apply(s, inventory), 0) for s in inventory.segments])[source]
+        operation: np.array(
+            [0] * FIRST_SEGMENT + [inventory.numbers.get(operation.apply(s, inventory), 0) for s in inventory.segments]
+        )[source]
         for operation, _ in tried
     }
     kinds = np.array([""] * FIRST_SEGMENT + [inventory.class_of(segment) for segment in inventory.segments])[source]
@@ -61,14 +73,21 @@ def with_changes(rule: Rule, evidence: Evidence, wanted: Bool[np.ndarray, "word"
     table = TestTable(tests, outcomes(evidence.reading, tests)[word, place + 1])
     spans = [number for number, each in enumerate(rule.pieces) if isinstance(each, Span)]
     copies = [number for number in spans if rule.pieces[number].reduplicant]
-    domains = list(dict.fromkeys(filter(None, map(tuple, [spans, copies, sorted({*spans} - {*copies}), *([n] for n in spans)]))))
+    domains = list(
+        dict.fromkeys(filter(None, map(tuple, [spans, copies, sorted({*spans} - {*copies}), *([n] for n in spans)])))
+    )
 
     written = source.copy()
     learned: list[tuple[Change, tuple[int, ...], np.ndarray]] = []
     while len(learned) < _MOST_CHANGES:
         best, best_gain = None, 0.0
-        mended = {option: worth * (results[option[0]] == observed) * (written != observed) * (kinds == option[1]) for option in tried}
-        for operation, kind in sorted(tried, key=lambda option: option[0].bits - mended[option].sum())[:_MOST_OPERATIONS]:
+        mended = {
+            option: worth * (results[option[0]] == observed) * (written != observed) * (kinds == option[1])
+            for option in tried
+        }
+        for operation, kind in sorted(tried, key=lambda option: option[0].bits - mended[option].sum())[
+            :_MOST_OPERATIONS
+        ]:
             spoiled = worth * (results[operation] != observed) * (written == observed)
             for number, domain in enumerate(domains):
                 inside = np.isin(piece, domain) & (kinds == kind)
@@ -79,7 +98,10 @@ def with_changes(rule: Rule, evidence: Evidence, wanted: Bool[np.ndarray, "word"
                 if found.gain - price > best_gain:
                     change = Change(operation, (Test(("here",), kind), *found.condition))
                     shown = tuple(np.unique(piece[found.met & inside & (mended[operation, kind] > 0)]).tolist())
-                    best, best_gain = (change, shown, found.met & inside & np.isin(piece, shown)), found.gain - price
+                    best, best_gain = (
+                        (change, shown, found.met & inside & np.isin(piece, shown)),
+                        found.gain - price,
+                    )
         if best is None:
             break
         learned.insert(0, best)
@@ -90,10 +112,15 @@ def with_changes(rule: Rule, evidence: Evidence, wanted: Bool[np.ndarray, "word"
     met = np.stack([applies & (results[change.operation] != source) for change, _, applies in learned], axis=1)
     right = np.stack([*(results[change.operation] == observed for change, _, _ in learned), source == observed], axis=1)
     strengths = fit_reliabilities(met, right, np.ones(len(met)), np.full(len(learned), 0.9))
-    changed = [(replace(change, strength=max(s, 0.51)), domain) for (change, domain, _), s in zip(learned, strengths, strict=True)]
+    changed = [
+        (replace(change, strength=max(s, 0.51)), domain)
+        for (change, domain, _), s in zip(learned, strengths, strict=True)
+    ]
     return Rule(
         tuple(
-            replace(each, changes=(*each.changes, *(c for c, domain in changed if number in domain))) if isinstance(each, Span) else each
+            replace(each, changes=(*each.changes, *(c for c, domain in changed if number in domain)))
+            if isinstance(each, Span)
+            else each
             for number, each in enumerate(rule.pieces)
         )
     )

@@ -57,7 +57,11 @@ class TestTable:
         # A class needs two members. One that these rows show on a single segment is left to that segment.
         columns = {at: (self.tests[at].path, np.packbits(self.results[:, at]).tobytes()) for at in varied}
         single = {columns[at] for at in varied if self.tests[at].has.startswith("/")}
-        varied = [at for at in varied if self.tests[at].has.startswith("/") or self.tests[at].has in _BROAD or columns[at] not in single]
+        varied = [
+            at
+            for at in varied
+            if self.tests[at].has.startswith("/") or self.tests[at].has in _BROAD or columns[at] not in single
+        ]
         self.tests, self.results = [self.tests[at] for at in varied], self.results[:, varied]
         self.values = torch.from_numpy(self.results).float()
         paths = {path: number for number, path in enumerate(dict.fromkeys(test.path for test in self.tests))}
@@ -84,7 +88,12 @@ class TestTable:
             sums = (torch.from_numpy(weighted) @ self.values).numpy()
             totals = weighted.sum(axis=2, keepdims=True)
             sums = np.concatenate([sums, totals - sums], axis=2)
-            bits = np.stack([spent + self.bits + self.path_bits * (self.paths != self.paths[list(chosen), None]).all(axis=0) for chosen, _, spent in beam])
+            bits = np.stack(
+                [
+                    spent + self.bits + self.path_bits * (self.paths != self.paths[list(chosen), None]).all(axis=0)
+                    for chosen, _, spent in beam
+                ]
+            )
             idle = np.abs(sums - totals).max(axis=0) < 1e-3
             gains, hopes = (np.where(idle, -np.inf, gain(sums, strictness) - bits) for strictness in (1.0, 0.15))
             grown = {}
@@ -93,7 +102,10 @@ class TestTable:
                     place = scores.argmax()
                     parent, test = divmod(int(place), 2 * count)
                     if hopes[parent, test] > best.gain:
-                        chosen, met = (*beam[parent][0], test), beam[parent][1] & (self.results[:, test % count] == (test < count))
+                        chosen, met = (
+                            (*beam[parent][0], test),
+                            beam[parent][1] & (self.results[:, test % count] == (test < count)),
+                        )
                         grown.setdefault(met.tobytes(), (chosen, met, bits[parent, test]))
                         if gains[parent, test] > best.gain + 1e-3:
                             best = Found(float(gains[parent, test]), self._condition(chosen), met)

@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 import numpy as np
 import torch
 
+from tprnet.grammar.changes import Change
 from tprnet.grammar.conditions import Condition, Path
 from tprnet.grammar.landmarks import Weights
 from tprnet.grammar.rules import Affix, Rule
@@ -17,18 +18,39 @@ _PIECE = 1.5
 _CROSSED = 25.0
 _AFFIX_SEGMENT = 4.5
 NEGATION = 1.5
-_FAMILIAR = ("labial", "coronal", "dorsal", "nasal", "voiced", "high", "front", "back", "round", "coda", "heavy")
+_FAMILIAR = (
+    "labial",
+    "coronal",
+    "dorsal",
+    "nasal",
+    "voiced",
+    "high",
+    "front",
+    "back",
+    "round",
+    "coda",
+    "heavy",
+)
 
 
 @lru_cache(maxsize=4096)
 def rule_bits(rule: Rule) -> float:
     cuts = {cut for span in rule.spans for cut in (span.start, span.end)}
     segments = sum(len(piece.segments) for piece in rule.pieces if isinstance(piece, Affix))
-    changes = [CHANGE + change.operation.bits + condition_bits(change.when) for change in rule.changes]
+    changes = map(change_bits, rule.changes)
     # A span counted from the end to a place counted from the start exists only in short stems.
-    counted = [[0 if isinstance(cut, Weights) or cut.unit in ("start", "end") else cut.index for cut in (s.start, s.end)] for s in rule.spans]
+    counted = [
+        [0 if isinstance(cut, Weights) or cut.unit in ("start", "end") else cut.index for cut in (s.start, s.end)]
+        for s in rule.spans
+    ]
     crossed = _CROSSED * sum(start < 0 < end for start, end in counted)
-    return math.fsum([crossed, _PIECE * len(rule.pieces), _AFFIX_SEGMENT * segments, *(cut.bits for cut in cuts), *changes])
+    return math.fsum(
+        [crossed, _PIECE * len(rule.pieces), _AFFIX_SEGMENT * segments, *(cut.bits for cut in cuts), *changes]
+    )
+
+
+def change_bits(change: Change) -> float:
+    return CHANGE + change.operation.bits + condition_bits(change.when)
 
 
 def condition_bits(condition: Condition) -> float:

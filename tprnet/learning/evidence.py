@@ -15,7 +15,7 @@ from tprnet.forms.encoding import FIRST_SEGMENT, Words
 from tprnet.grammar.changes import Change, Delete
 from tprnet.grammar.landmarks import Landmark, catalogue
 from tprnet.grammar.rules import Affix, Piece, Span
-from tprnet.layers import Reading, Scanner
+from tprnet.layers import AffixLayer, Reading, RuleLayer, Scanner
 from tprnet.tpr import Decoder, SymbolEmbedding
 
 IMPOSSIBLE = -100.0  # a log probability that sums without becoming NaN
@@ -67,6 +67,19 @@ class Slice:
 Placed = Slice | Int[np.ndarray, "place"]  # or an affix's symbols
 
 
+def best_pieces(rule: RuleLayer, stems: Reading) -> list[list[Placed]]:
+    """Each restart's pieces, at its best cuts."""
+    cuts = rule.best_cuts(stems).cpu().numpy()
+    columns: list[list[Placed]] = []
+    for number, (piece, _) in enumerate(rule.pieces):
+        if isinstance(piece, AffixLayer):
+            symbols = FIRST_SEGMENT + piece.blend_logits.argmax(dim=-1).cpu().numpy()
+            columns.append([row[:length] for row, length in zip(symbols, cuts[:, 0, number, 1], strict=True)])
+        else:
+            columns.append([Slice(ends[:, 0], ends[:, 1]) for ends in cuts[:, :, number]])
+    return [list(pieces) for pieces in zip(*columns, strict=True)]
+
+
 class Evidence:
     """Checks quickly whether given cuts and affixes write the outputs of some pairs."""
 
@@ -106,7 +119,9 @@ class Evidence:
         """
         return np.exp(sum(self.piece_scores(pieces, lenient, strict)))
 
-    def piece_scores(self, pieces: Sequence[Placed], lenient: bool, strict: bool = True) -> list[Float[np.ndarray, "*option word"]]:
+    def piece_scores(
+        self, pieces: Sequence[Placed], lenient: bool, strict: bool = True
+    ) -> list[Float[np.ndarray, "*option word"]]:
         """The log of each piece's fit, and last of the output's ending with them."""
         scores, offset, last = [], np.zeros_like(self.words), self.output_symbols.shape[1] - 1
         for piece in pieces:

@@ -28,6 +28,7 @@ class Fit:
     grammar: Grammar
     rivals: tuple[Rival, ...]
     curve: tuple[float, ...]
+    derives_all: bool
 
 
 @torch.no_grad()
@@ -36,7 +37,10 @@ def learn(data: Dataset, recipe: Recipe, seed: int, device: torch.device, show_p
     symbols = SymbolEmbedding(data.inventory).to(device)
     variants = data.corpus.variants()
     shares = {row: len(group) * share for group in variants for row, share in group.items()}
-    with one_thread(), Progress(show_progress, recipe.steps if recipe.loss == "blended" else None) as progress:
+    with (
+        one_thread(),
+        Progress(show_progress, recipe.steps if recipe.loss == "blended" else None) as progress,
+    ):
 
         def search(rows: np.ndarray) -> Growth:
             weights = np.array([shares.get(row, 1.0) for row in rows.tolist()])
@@ -45,19 +49,21 @@ def learn(data: Dataset, recipe: Recipe, seed: int, device: torch.device, show_p
         order = random.permutation(len(data))
         growth = search(_sample(data, order, len(data) if recipe.loss == "blended" else _FIRST_SAMPLE))
         grammar = growth.grammar()
-        if recipe.growth and len(growth.rows) < len(data) and grammar.has_pattern:
-            missed = order[~_predicted(grammar, data, device)[order]]
-            if len(np.setdiff1d(missed, growth.rows)) > 1:
-                wider = search(np.union1d(_sample(data, order, _SECOND_SAMPLE), _sample(data, missed, _MISSED)))
-                wider.pool.add(growth.pool.rules)
-                wider.curve = growth.curve
-                second = wider.grammar()
-                if (~_predicted(second, data, device)).sum() < len(missed):
-                    growth, grammar = wider, second
+        missed = order[~_predicted(grammar, data, device)[order]]
+        if recipe.growth and grammar.has_pattern and _unseen(data, missed, growth.rows) > 1:
+            wider = search(np.union1d(_sample(data, order, _SECOND_SAMPLE), _sample(data, missed, _MISSED)))
+            wider.pool.add(growth.pool.rules)
+            wider.curve = growth.curve
+            second = wider.grammar()
+            if (~_predicted(second, data, device)).sum() < len(missed):
+                growth, grammar = wider, second
         rivals = tuple(find_rivals(grammar, growth))
-        entries = [*class_entries(grammar, data, random, device), *variant_entries(grammar, data, variants, device)]
+        entries = [
+            *class_entries(grammar, data, random, device),
+            *variant_entries(grammar, data, variants, device),
+        ]
     lexicon = tuple({(entry.stem, entry.tags): entry for entry in entries}.values())
-    return Fit(replace(grammar, lexicon=lexicon), rivals, tuple(growth.curve))
+    return Fit(replace(grammar, lexicon=lexicon), rivals, tuple(growth.curve), not len(missed))
 
 
 def _sample(data: Dataset, order: np.ndarray, most: int) -> np.ndarray:
@@ -65,13 +71,20 @@ def _sample(data: Dataset, order: np.ndarray, most: int) -> np.ndarray:
     corpus = data.corpus
     chosen: dict[str | None, dict[tuple[str, str], int]] = {}
     for row in order.tolist():
-        pairs = chosen.setdefault(corpus.tags[row] if corpus.tags else None, {})
+        pairs = chosen.setdefault(corpus.tags_at(row), {})
         if len(pairs) < most:
             key = spell(corpus.stems[row]), spell(corpus.outputs[row])
             pairs[key] = min(row, pairs.get(key, row))
         elif not corpus.tags:
             break
     return np.array(sorted(row for pairs in chosen.values() for row in pairs.values()))
+
+
+def _unseen(data: Dataset, missed: np.ndarray, sampled: np.ndarray) -> int:
+    """How many different pairs of `missed` are not among those `sampled`."""
+    corpus = data.corpus
+    wrong, seen = ({(*corpus[row], corpus.tags_at(row)) for row in rows.tolist()} for rows in (missed, sampled))
+    return len(wrong - seen)
 
 
 def _predicted(grammar: Grammar, data: Dataset, device: torch.device) -> Bool[np.ndarray, "row"]:

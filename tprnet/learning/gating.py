@@ -1,6 +1,6 @@
 """Choosing rules from the candidates, and the cases of the gate, by description length."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,6 +20,7 @@ from tprnet.learning.descent import descend
 _RULES_TRIED = 5  # for each new case
 _MOST_CASES = 60
 _MOST_RETRIED = 8
+_FAMILIAR = 7.5  # bits
 _BROAD = 12.0  # bits for a condition that every stem meets
 _FUSSY = 6  # a strictness that admits only conditions with few counterexamples
 
@@ -30,7 +31,12 @@ def landmark_paths(inventory: Inventory) -> list[Path]:
     for edge, on, back in (("start", "next", "previous"), ("end", "previous", "next")):
         segment, vowel = f"{on} segment", f"{on} vowel"
         steps = [[segment] * n for n in (1, 2, 3)] + [[vowel] * n for n in (1, 2, 3, 4)]
-        steps += [[vowel, segment], [vowel, segment, segment], [vowel, vowel, segment], [vowel, f"{back} segment"]]
+        steps += [
+            [vowel, segment],
+            [vowel, segment, segment],
+            [vowel, vowel, segment],
+            [vowel, f"{back} segment"],
+        ]
         for mark in map(identity, inventory.of_class("mark")[:4]):
             steps += [[f"{on} {mark}", *[segment] * n] for n in (0, 1, 2)]
         paths += [(edge, *each) for each in steps]
@@ -61,7 +67,6 @@ class Selection:
     bits: Float[np.ndarray, "rule"]
     weights: Float[np.ndarray, "row"]
     table: TestTable
-    paid: Collection[int] = ()  # rules that other tags already use
 
     def __post_init__(self) -> None:
         self._lengths: dict[tuple[Choice, ...], float] = {}
@@ -79,7 +84,7 @@ class Selection:
             return np.inf  # some case must serve any stem
         if (key := tuple(cases)) not in self._lengths:
             hits, misses, _ = self.tally(cases)
-            model = sum(self._price(rule, ()) for rule in {case.rule for case in cases}) + sum(c.bits for c in cases)
+            model = self.bits[sorted({case.rule for case in cases})].sum() + sum(c.bits for c in cases)
             exceptions = costs.EXCEPTION * (self.weights.sum() - hits.sum())
             self._lengths[key] = round(model + costs.outcome_bits(hits, misses).sum() + exceptions, 6)
         return self._lengths[key]
@@ -107,16 +112,17 @@ class Selection:
             cases = best
         return cases
 
-    def _price(self, rule: int, cases: Sequence[Choice]) -> float:
-        return 0.0 if any(case.rule == rule for case in cases) else 3.0 if rule in self.paid else float(self.bits[rule])
-
     def _extensions(self, cases: list[Choice], strictness: float) -> Iterator[list[Choice]]:
         """Each promising rule with its best condition, put first, or just before the first case that has none."""
         hits, misses, taken = self.tally(cases)
         row_bits = costs.EXCEPTION * (taken == len(cases))
         for number, (case, share) in enumerate(zip(cases, (hits + 0.5) / (hits + misses + 1), strict=True)):
-            row_bits = row_bits - np.log2(share) * (taken == number) - np.log2(1 - share) * (case.met & (taken > number))
-        prices = np.array([self._price(rule, cases) for rule in range(len(self.bits))]) + costs.CASE
+            row_bits = (
+                row_bits - np.log2(share) * (taken == number) - np.log2(1 - share) * (case.met & (taken > number))
+            )
+        prices = costs.CASE + self.bits * ~np.isin(np.arange(len(self.bits)), [case.rule for case in cases])
+        # One pair is no pattern, unless the rule is made of parts that other tags have paid for.
+        supported = (self.weights @ self.derived > 1.5) | (self.bits <= _FAMILIAR)
         default = next(at for at, case in enumerate(cases) if not case.condition)
 
         def gain(sums: Float[np.ndarray, "3 *option"], share: float) -> Float[np.ndarray, "*option"]:
@@ -125,7 +131,7 @@ class Selection:
 
         for at in dict.fromkeys([0, default]):
             weights = self.weights * (taken >= at)
-            hopes = np.where(self.weights @ self.derived > 1.5, (weights * row_bits) @ self.derived - prices, 0)
+            hopes = np.where(supported, (weights * row_bits) @ self.derived - prices, 0)
             for rule in np.argsort(-hopes, kind="stable")[: min(_RULES_TRIED, (hopes > 0).sum())].tolist():
                 right = weights * self.derived[:, rule]
                 best = self.table.best(np.stack([right * row_bits, right, weights - right], axis=1), gain)

@@ -23,15 +23,18 @@ from tprnet.learning.conditions import TestTable, outcomes, tests_on
 from tprnet.learning.descent import Progress
 from tprnet.learning.evidence import Evidence, sample
 from tprnet.learning.gating import Choice, Selection, fit_reliabilities, landmark_paths
+from tprnet.learning.halves import prices, recombined
 from tprnet.learning.pool import Pool
 from tprnet.learning.proposals import propose
 from tprnet.learning.recipes import Recipe
 from tprnet.learning.restarts import Stage
+from tprnet.learning.rounding import DERIVED
 from tprnet.tpr import SymbolEmbedding
 
 _EVIDENCE = 160  # pairs that one round rounds its rules on
 _CHANGED = 3  # rules of each round that changes are sought for
 _MOST_ROUNDS = 16
+_MOST_LEFT, _MOST_RECOMBINED = 500, 60
 _MINOR = 0.15  # the share of pairs from which a rule is kept though nothing predicts it
 
 
@@ -52,10 +55,9 @@ class Growth:
     def __post_init__(self) -> None:
         self.pool = Pool(self.data, self.rows, self.symbols.fillers.device)
         self.units = templates.units(self.data.inventory)
-        tags = self.data.corpus.tags
         groups: dict[str | None, list[int]] = {}
         for number, row in enumerate(self.rows.tolist()):
-            groups.setdefault(tags[row] if tags else None, []).append(number)
+            groups.setdefault(self.data.corpus.tags_at(row), []).append(number)
         self.groups = {name: np.array(members) for name, members in sorted(groups.items(), key=lambda g: -len(g[1]))}
         self.cases: dict[str | None, list[Choice]] = {}
         self._tables: dict[str | None, TestTable] = {}
@@ -72,6 +74,7 @@ class Growth:
         else:
             for tags in self.groups:
                 self._grow(tags)
+            self._recombine()
             for tags in self.groups:
                 self.cases[tags] = self._without_strays(tags, self._select(tags, thorough=True)[0])
         used = list(dict.fromkeys(case.rule for cases in self.cases.values() for case in cases))
@@ -79,12 +82,16 @@ class Growth:
         found = []
         for tags, cases in self.cases.items():
             shares = self._reliabilities(self.groups[tags], cases)
-            found += [Case(used.index(c.rule), c.condition, tags, share) for c, share in zip(cases, shares, strict=True)]
+            found += [
+                Case(used.index(c.rule), c.condition, tags, share) for c, share in zip(cases, shares, strict=True)
+            ]
             found += [Case(0, (), tags, 0.0)] * (not cases)
         return Grammar(tuple(self.pool.rules[rule] for rule in used) or (UNCHANGED,), tuple(found))
 
     def evidence(self, members: np.ndarray) -> Evidence:
-        return Evidence(self.data, sample(self.data, self.rows[members], _EVIDENCE, self.random), self.symbols, self.units)
+        return Evidence(
+            self.data, sample(self.data, self.rows[members], _EVIDENCE, self.random), self.symbols, self.units
+        )
 
     def _grow(self, tags: str | None) -> None:
         """Exact copying is tried first, on what is left each time. Then segments may change."""
@@ -106,6 +113,24 @@ class Growth:
             self.pool.add(self._unrounded)
             self._reselect(tags)
         self._unrounded.clear()
+
+    def _recombine(self) -> None:
+        """Try the halves of a paradigm's rules in new pairings, on the pairs that are left."""
+        left = np.concatenate([self._left(tags) for tags in self.groups])
+        if len(self.groups) < 2 or not len(left):
+            return
+        evidence = Evidence(
+            self.data, sample(self.data, self.rows[left], _MOST_LEFT, self.random), self.symbols, self.units
+        )
+        used = Counter(self.pool.rules[case.rule] for cases in self.cases.values() for case in cases)
+        rules = recombined(rule for rule, _ in used.most_common(_MOST_RECOMBINED))
+        self.pool.add(
+            [
+                rule
+                for rule in rules
+                if evidence.fit(list(map(evidence.place, rule.pieces)), bool(rule.changes)).max() > DERIVED
+            ]
+        )
 
     def _rounds(self, tags: str | None, stages: list[Stage], patience: int) -> None:
         """Train on the pairs that are left, until `patience` rounds in a row bring nothing."""
@@ -166,7 +191,7 @@ class Growth:
     def _select(self, tags: str | None, thorough: bool = False) -> tuple[list[Choice], float]:
         members = self.groups[tags]
         derived = self.pool.derived[members]
-        paid = {case.rule for other, cases in self.cases.items() if other != tags for case in cases}
+        paid = [self.pool.rules[case.rule] for other, cases in self.cases.items() if other != tags for case in cases]
         cases = self._single_rule(members)
         if not self.pool.rules or (cases and derived[:, cases[0].rule].all() and not paid):
             return cases, self._selection(members, TestTable([], derived[:, :0]), paid).length(cases)
@@ -181,15 +206,17 @@ class Growth:
         if len(cases) < 2 or len(self.groups) > 1:
             return cases
         members = self.groups[tags]
-        hits, misses, taken = self._selection(members, TestTable([], np.zeros((0, 0), dtype=bool)), set()).tally(cases)
+        hits, misses, taken = self._selection(members, TestTable([], np.zeros((0, 0), dtype=bool)), []).tally(cases)
         varying = np.bincount(taken[self.varies[members]], minlength=len(cases) + 1)[:-1] >= 2
         default = next(case for case in cases if not case.condition)
         predicted = np.array([bool(case.condition) for case in cases]) & (hits > misses)
         kept = predicted | varying | (hits >= _MINOR * hits.sum())
         return [case for case, keep in zip(cases, kept, strict=True) if keep or case is default]
 
-    def _selection(self, members: np.ndarray, table: TestTable, paid: set[int]) -> Selection:
-        return Selection(self.pool.derived[members], self.pool.bits, self.weights[members], table, paid)
+    def _selection(self, members: np.ndarray, table: TestTable, paid: list[Rule]) -> Selection:
+        return Selection(
+            self.pool.derived[members], np.array(prices(self.pool.rules, paid)), self.weights[members], table
+        )
 
     def _single_rule(self, members: np.ndarray) -> list[Choice]:
         """The best rule alone. From very few pairs no rule pays, but one that keeps most of the stem is taken."""
@@ -210,7 +237,7 @@ class Growth:
     def _reliabilities(self, members: np.ndarray, cases: list[Choice]) -> list[float]:
         if not cases:
             return []
-        selection = self._selection(members, TestTable([], np.zeros((len(members), 0), dtype=bool)), set())
+        selection = self._selection(members, TestTable([], np.zeros((len(members), 0), dtype=bool)), [])
         hits, misses, _ = selection.tally(cases)
         right = np.pad(selection.derived[:, [case.rule for case in cases]], ((0, 0), (0, 1)))
         met = np.stack([case.met for case in cases], axis=1)
@@ -220,7 +247,9 @@ class Growth:
     def _tests(self) -> list[Test]:
         inventory = self.data.inventory
         counts = Counter(dict(enumerate(np.bincount(self.data.stems.symbols)[FIRST_SEGMENT:].tolist())))
-        return tests_on(landmark_paths(inventory), inventory, [inventory.segments[at] for at, _ in counts.most_common()])
+        return tests_on(
+            landmark_paths(inventory), inventory, [inventory.segments[at] for at, _ in counts.most_common()]
+        )
 
     @cached_property
     def _outcomes(self) -> Bool[np.ndarray, "row test"]:

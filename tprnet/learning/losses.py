@@ -36,7 +36,12 @@ class MarginalLoss:
     """
 
     def __init__(
-        self, rule: RuleLayer, stems: Reading, outputs: Words, lenient: bool = False, deletes: tuple[Change, ...] = ()
+        self,
+        rule: RuleLayer,
+        stems: Reading,
+        outputs: Words,
+        lenient: bool = False,
+        deletes: tuple[Change, ...] = (),
     ) -> None:
         self.rule, self.lattice = rule, Lattice(stems, outputs)
         scores = match_scores(stems.symbols, lenient)[Decoder(stems.symbols).best(stems.segments)]
@@ -51,7 +56,13 @@ class MarginalLoss:
         self.spans = [piece for piece, _ in rule.pieces if isinstance(piece, SpanLayer)]
         found = {
             (from_edge, to_edge): [
-                self.lattice.matches(scores, first if from_edge else anywhere, last if to_edge else anywhere, _LEAST_MATCH, kept)
+                self.lattice.matches(
+                    scores,
+                    first if from_edge else anywhere,
+                    last if to_edge else anywhere,
+                    _LEAST_MATCH,
+                    kept,
+                )
                 for kept in variants
             ]
             for from_edge, to_edge in {(span.start is None, span.end is None) for span in self.spans}
@@ -61,12 +72,15 @@ class MarginalLoss:
     def likelihood(self, deleting: Float[Tensor, "span restart"] | None = None) -> Float[Tensor, "restart batch"]:
         shares = [[None]] * len(self.spans) if deleting is None else torch.stack([-deleting, deleting], dim=1).sigmoid()
         listed: Mapping = {
-            span: list(zip(self.matches[span], share, strict=True)) for span, share in zip(self.spans, shares, strict=True)
+            span: list(zip(self.matches[span], share, strict=True))
+            for span, share in zip(self.spans, shares, strict=True)
         }
         return self.lattice.likelihood(self.rule, listed)
 
 
-def floored(likelihood: Float[Tensor, "restart batch"], floor: float, focus: Float[Tensor, "restart batch"]) -> Float[Tensor, "restart"]:
+def floored(
+    likelihood: Float[Tensor, "restart batch"], floor: float, focus: Float[Tensor, "restart batch"]
+) -> Float[Tensor, "restart"]:
     """The mean negative log likelihood, with a floor of `floor` times each restart's mean under each pair.
 
     A pair far below the floor stops pulling, so a typo or another allomorph does not bend the rule.

@@ -53,7 +53,11 @@ def propose(evidence: Evidence, stage: Stage, recipe: Recipe, random: np.random.
     rules = sorted(merits, key=lambda rule: (-round(merits[rule], 6), repr(rule)))
     lost = totals[best] - max((_derived(evidence, rule, stage) for rule in rules), default=0)
     wanted = not rounding or (not stage.lenient and lost > _UNROUNDED_GAIN * len(evidence.rows))
-    return Round(rules, [restarts.export(best)] if wanted else [], [round(float(loss[best]), 4) for loss in restarts.losses])
+    return Round(
+        rules,
+        [restarts.export(best)] if wanted else [],
+        [round(float(loss[best]), 4) for loss in restarts.losses],
+    )
 
 
 def _derived(evidence: Evidence, rule: Rule, stage: Stage) -> int:

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import torch
 from jaxtyping import Float
 from torch import Tensor
 
-from tprnet.forms.encoding import FIRST_SEGMENT
 from tprnet.grammar.changes import Change
 from tprnet.grammar.rules import Rule, Span
 from tprnet.layers import AffixLayer, Reading, RuleLayer
 from tprnet.learning import templates
 from tprnet.learning.descent import Progress, descend
-from tprnet.learning.evidence import Evidence, Placed, Slice
+from tprnet.learning.evidence import Evidence, Placed, Slice, best_pieces
 from tprnet.learning.losses import MarginalLoss, blended_loss, floored
 from tprnet.learning.recipes import Recipe
 
@@ -41,14 +41,22 @@ class Restarts:
         self.evidence, self.stage, self.recipe, self.random = evidence, stage, recipe, random
         self.inventory, self.device = evidence.symbols.inventory, evidence.symbols.fillers.device
         room = evidence.affix_room()
-        chain = templates.wide_chain(self.inventory, room, stage.spans) if stage.spans else templates.paper_chain(self.inventory, room)
-        self.rule = RuleLayer(chain, self.inventory, templates.readable(self.inventory, stage.detailed), recipe.restarts)
+        chain = (
+            templates.wide_chain(self.inventory, room, stage.spans)
+            if stage.spans
+            else templates.paper_chain(self.inventory, room)
+        )
+        self.rule = RuleLayer(
+            chain, self.inventory, templates.readable(self.inventory, stage.detailed), recipe.restarts
+        )
         templates.randomise(self.rule, self.inventory, random)
         self.rule.to(self.device)
         self.deleting = None
         if stage.deletes:
             self.deleting = torch.zeros(len(chain.spans), recipe.restarts, device=self.device, requires_grad=True)
-        self.costs = torch.from_numpy(templates.weight_costs(self.rule.pivot.scanner, self.inventory)).float().to(self.device)
+        self.costs = (
+            torch.from_numpy(templates.weight_costs(self.rule.pivot.scanner, self.inventory)).float().to(self.device)
+        )
         self.losses: list[Float[Tensor, "restart"]] = []  # before each step, with the penalties
         self._batches: dict[int, tuple[MarginalLoss, Tensor]] = {}
 
@@ -62,23 +70,19 @@ class Restarts:
 
     def placed(self) -> list[list[Placed]]:
         """Each restart's pieces at its best cuts, on all the evidence."""
-        cuts = self.rule.best_cuts(self.evidence.reading).cpu().numpy()
-        columns: list[list[Placed]] = []
-        deleting = iter([] if self.deleting is None else (self.deleting > 0).tolist())
-        for number, (piece, _) in enumerate(self.rule.pieces):
-            ends = cuts[:, :, number]
-            if isinstance(piece, AffixLayer):
-                symbols = FIRST_SEGMENT + piece.blend_logits.argmax(dim=-1).cpu().numpy()
-                columns.append([row[:length] for row, length in zip(symbols, ends[:, 0, 1], strict=True)])
-            else:
-                flags = zip(ends, next(deleting, [False] * len(cuts)), strict=True)
-                columns.append([Slice(*row.T, self.stage.deletes if flag else ()) for row, flag in flags])
-        return [list(pieces) for pieces in zip(*columns, strict=True)]
+        found = best_pieces(self.rule, self.evidence.reading)
+        for pieces, flags in zip(found, [] if self.deleting is None else (self.deleting > 0).T.tolist(), strict=False):
+            spans = [(number, piece) for number, piece in enumerate(pieces) if isinstance(piece, Slice)]
+            for number, span in compress(spans, flags):
+                pieces[number] = replace(span, deletes=self.stage.deletes)
+        return found
 
     def export(self, restart: int) -> Rule:
         """One restart's rule, unrounded."""
         pairs = zip(self.rule.export(restart).pieces, self.placed()[restart], strict=True)
-        return Rule(tuple(replace(piece, changes=at.deletes) if isinstance(piece, Span) else piece for piece, at in pairs))  # type: ignore[union-attr]
+        return Rule(
+            tuple(replace(piece, changes=at.deletes) if isinstance(piece, Span) else piece for piece, at in pairs)
+        )  # type: ignore[union-attr]
 
     def _loss(self, step: int) -> Tensor:
         recipe, evidence = self.recipe, self.evidence
@@ -112,6 +116,11 @@ class Restarts:
             if stage.focused:
                 growth = evidence.outputs.lengths - evidence.stems.lengths
                 focus[1::2] = 0.02 + (growth[rows] == np.resize(growth, len(focus) // 2)[:, None])
-            marginal = MarginalLoss(self.rule, Reading.of(stems, evidence.symbols), outputs, stage.lenient, stage.deletes)
-            self._batches[number] = marginal, torch.from_numpy(focus / focus.sum(axis=1, keepdims=True)).to(self.device)
+            marginal = MarginalLoss(
+                self.rule, Reading.of(stems, evidence.symbols), outputs, stage.lenient, stage.deletes
+            )
+            self._batches[number] = (
+                marginal,
+                torch.from_numpy(focus / focus.sum(axis=1, keepdims=True)).to(self.device),
+            )
         return self._batches[number]

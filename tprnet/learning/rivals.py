@@ -27,8 +27,18 @@ def find_rivals(grammar: Grammar, growth: Growth) -> Iterator[Rival]:
             continue
         derived = pool.derives[rule]
         longest = costs.rule_bits(rule) + _SLACK
-        pool.add([other for other in _neighbours(rule, growth.evidence(np.flatnonzero(derived))) if costs.rule_bits(other) <= longest])
-        equals = [other for other, pairs in pool.derives.items() if other != rule and pairs[derived].all() and costs.rule_bits(other) <= longest]
+        pool.add(
+            [
+                other
+                for other in _neighbours(rule, growth.evidence(np.flatnonzero(derived)))
+                if costs.rule_bits(other) <= longest
+            ]
+        )
+        equals = [
+            other
+            for other, pairs in pool.derives.items()
+            if other != rule and pairs[derived].all() and costs.rule_bits(other) <= longest
+        ]
         if not equals:
             continue
         if probes is None:
@@ -36,7 +46,7 @@ def find_rivals(grammar: Grammar, growth: Growth) -> Iterator[Rival]:
             probes = [(stem, annotate(stem, inventory)) for stem in probe_stems(stems, inventory, _PROBES)]
         # Only stems that the gate gives to this rule can tell its rivals apart.
         tags = next(case.tags for case in grammar.cases if case.rule == number)
-        takers = [probe for probe in probes if np.argmax(grammar.shares(*probe, tags)) == number]
+        takers = [probe for probe in probes if grammar.choose(*probe, tags) == number]
         distinct: dict[tuple[str, ...], Rule] = {}
         for other in [rule, *sorted(equals, key=lambda other: (costs.rule_bits(other), repr(other)))]:
             outputs = tuple("".join(each.segment for each in other.write(*probe, inventory)) for probe in takers)
@@ -53,14 +63,21 @@ def _neighbours(rule: Rule, evidence: Evidence) -> Iterator[Rule]:
     for cut in dict.fromkeys(cut for span in rule.spans for cut in (span.start, span.end)):
         own = evidence.gaps[evidence.numbers[cut]]  # type: ignore[index]
         options = np.flatnonzero((evidence.gaps == own).mean(axis=1) >= 0.5)
-        uses = [number for number, piece in enumerate(rule.pieces) if isinstance(piece, Span) and cut in (piece.start, piece.end)]
+        uses = [
+            number
+            for number, piece in enumerate(rule.pieces)
+            if isinstance(piece, Span) and cut in (piece.start, piece.end)
+        ]
         # The base's own edges stay put, so an edge is moved only in the reduplicant.
         moved = [number for number in uses if rule.pieces[number].reduplicant or cut.bits > 1]
         trial = list(placed)
         for number in moved:
             span, at = rule.pieces[number], placed[number]
             assert isinstance(span, Span) and isinstance(at, Slice)
-            start, end = (evidence.gaps[options] if mark == cut else gaps for mark, gaps in ((span.start, at.start), (span.end, at.end)))
+            start, end = (
+                evidence.gaps[options] if mark == cut else gaps
+                for mark, gaps in ((span.start, at.start), (span.end, at.end))
+            )
             trial[number] = Slice(start, end, deletions(span))
         if moved:
             for option in options[evidence.fit(trial, lenient=bool(rule.changes)).sum(axis=-1) >= least]:

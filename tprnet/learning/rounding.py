@@ -27,11 +27,15 @@ _WORDS = 48  # derived words that a restart's pieces are read from
 Shape = tuple[tuple[Change, ...] | tuple[int, ...], ...]
 
 
-def shapes(pieces: Sequence[Placed], derived: Bool[np.ndarray, "word"]) -> Iterator[tuple[Shape, np.ndarray, np.ndarray]]:
+def shapes(
+    pieces: Sequence[Placed], derived: Bool[np.ndarray, "word"]
+) -> Iterator[tuple[Shape, np.ndarray, np.ndarray]]:
     """The common shapes of a restart's derivations, each with its words and their cuts (`cut word`)."""
     words = np.flatnonzero(derived)[:_WORDS]
     columns = [
-        list(zip(p.start[words].tolist(), p.end[words].tolist(), strict=True)) if isinstance(p, Slice) else tuple(p.tolist())
+        list(zip(p.start[words].tolist(), p.end[words].tolist(), strict=True))
+        if isinstance(p, Slice)
+        else tuple(p.tolist())
         for p in pieces
     ]
     found: dict[Shape, list[list[int]]] = defaultdict(list)
@@ -61,7 +65,11 @@ def _is_affix(part: tuple) -> bool:
 
 
 def round_shape(
-    evidence: Evidence, shape: Shape, words: Int[np.ndarray, "word"], cuts: Int[np.ndarray, "cut word"], lenient: bool
+    evidence: Evidence,
+    shape: Shape,
+    words: Int[np.ndarray, "word"],
+    cuts: Int[np.ndarray, "cut word"],
+    lenient: bool,
 ) -> list[Rule]:
     """Give each cut the landmark, among those near it, that derives the most pairs for the fewest bits.
 
@@ -86,7 +94,9 @@ def round_shape(
                 options = np.union1d(near[move[0]], chosen[move[0]])
                 gaps = [evidence.gaps[options if c in move else chosen[c]] for c in range(len(cuts))]
                 shared = np.isin(options, [chosen[c] for c in range(len(cuts)) if c not in move])
-                merit = worth * evidence.fit(placed(gaps), lenient).sum(axis=-1) - bits[options] * np.where(shared, 0.6, 1)
+                merit = worth * evidence.fit(placed(gaps), lenient).sum(axis=-1) - bits[options] * np.where(
+                    shared, 0.6, 1
+                )
                 for c in move:
                     chosen[c] = int(options[merit.argmax()])
             if chosen == before:
@@ -94,7 +104,10 @@ def round_shape(
         return tuple(chosen)
 
     def as_rule(numbers: tuple[int, ...]) -> Rule:
-        marks, segments = (evidence.landmarks[number] for number in numbers), evidence.symbols.inventory.segments
+        marks, segments = (
+            (evidence.landmarks[number] for number in numbers),
+            evidence.symbols.inventory.segments,
+        )
         pieces: list[Piece] = [
             Affix(tuple(segments[symbol - FIRST_SEGMENT] for symbol in part))  # type: ignore[operator]
             if _is_affix(part)
@@ -104,7 +117,9 @@ def round_shape(
         return arrange(evidence, _without_idle_deletions(evidence, pieces))
 
     found = [improve(_PAIR)]
-    if (derived := evidence.fit(placed([evidence.gaps[number] for number in chosen]), lenient).sum()) < len(evidence.rows):
+    if (derived := evidence.fit(placed([evidence.gaps[number] for number in chosen]), lenient).sum()) < len(
+        evidence.rows
+    ):
         found.append(improve(min(_PAIR, 12 / max(derived, 1))))
     return list(map(as_rule, dict.fromkeys(found)))
 
@@ -137,10 +152,20 @@ def arrange(evidence: Evidence, pieces: list[Piece]) -> Rule:
         scores = evidence.piece_scores(list(map(evidence.place, reading)), lenient=True)
         base = [n for n, piece in enumerate(reading) if isinstance(piece, Span) and not piece.reduplicant]
         changed = -sum(scores[n][words].mean() - bool(reading[n].changes) for n in base)  # type: ignore[union-attr]
-        return bool(np.exp(sum(scores)).sum() < fits.sum() - 1e-6), round(3 * changed), len(reading), copy_first != from_start
+        return (
+            bool(np.exp(sum(scores)).sum() < fits.sum() - 1e-6),
+            round(3 * changed),
+            len(reading),
+            copy_first != from_start,
+        )
 
-    readings = [(_reading(evidence, pieces, words, first, split), first) for first in (False, True) for split in (True, False)]
-    spans = min(readings[::2] + readings[1::2], key=lambda each: (preference(*each)[0], _gaps_in_base(evidence, each[0], words), preference(*each)))[0]
+    readings = [
+        (_reading(evidence, pieces, words, first, split), first) for first in (False, True) for split in (True, False)
+    ]
+    spans = min(
+        readings[::2] + readings[1::2],
+        key=lambda each: (preference(*each)[0], _gaps_in_base(evidence, each[0], words), preference(*each)),
+    )[0]
     return Rule(tuple(_with_role(spans, number) for number in range(len(spans))))
 
 
@@ -171,7 +196,10 @@ def _reading(
         if not passes(reached, near):
             found.append(piece)
         elif split and passes(far, reached):
-            found += [Span(*(near, reached)[::direction], True, piece.changes), Span(*(reached, far)[::direction], False, piece.changes)]
+            found += [
+                Span(*(near, reached)[::direction], True, piece.changes),
+                Span(*(reached, far)[::direction], False, piece.changes),
+            ]
         else:
             found.append(replace(piece, reduplicant=True))
             continue
@@ -184,7 +212,10 @@ def _with_role(pieces: list[Piece], number: int) -> Piece:
     piece = pieces[number]
     if isinstance(piece, Span):
         return piece
-    left, right = pieces[number - 1] if number else None, pieces[number + 1] if number + 1 < len(pieces) else None
+    left, right = (
+        pieces[number - 1] if number else None,
+        pieces[number + 1] if number + 1 < len(pieces) else None,
+    )
     after_copy = isinstance(left, Span) and left.reduplicant and right is not None
     before_copy = isinstance(right, Span) and right.reduplicant and (left is not None or right.start != START)
     alone = len(pieces) <= 3 and sum(isinstance(each, Affix) for each in pieces) == 1

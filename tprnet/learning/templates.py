@@ -3,10 +3,12 @@
 import numpy as np
 import torch
 
+from tprnet.errors import InputError
+from tprnet.forms import limits
 from tprnet.forms.inventory import Inventory, identity
 from tprnet.grammar.landmarks import COUNTS, END, START, WINDOW, Weights
-from tprnet.grammar.rules import Affix, Rule, Span
-from tprnet.layers import AffixLayer, RuleLayer, Scanner
+from tprnet.grammar.rules import Affix, Grammar, Rule, Span
+from tprnet.layers import AffixLayer, Network, RuleLayer, Scanner
 
 _MOST_MARKS = 6
 
@@ -23,6 +25,16 @@ def wide_chain(inventory: Inventory, room: int, spans: int) -> Rule:
     affix = _blank_affix(inventory, room, False)
     free = [Span(Weights(f"start {number}"), Weights(f"end {number}")) for number in range(1, spans + 1)]
     return Rule((affix, *(piece for span in free for piece in (span, affix))))
+
+
+def untrained(inventory: Inventory, room: int, random: np.random.Generator) -> Network:
+    """A network of the paper's rule with random weights, whose scanners read every property."""
+    if not inventory.segments:
+        raise InputError("The inventory is empty. List the language's segments.")
+    limits.check(len(inventory), limits.INVENTORY, "The inventory has {} segments", "Use fewer.")
+    network = Network(Grammar((paper_chain(inventory, room),)), inventory, readable(inventory, detailed=True))
+    randomise(network.rules[0], inventory, random)
+    return network
 
 
 def units(inventory: Inventory) -> tuple[str, ...]:
@@ -54,7 +66,9 @@ def weight_costs(scanner: Scanner, inventory: Inventory) -> np.ndarray:
     """Each weight's share of the L1 penalty: none for what is counted, and double for details."""
     plain = readable(inventory)
     named = (name.partition(":") for name in scanner.names)
-    return np.array([0 if slot in COUNTS else 2 if slot in WINDOW and what not in plain else 1 for slot, _, what in named])
+    return np.array(
+        [0 if slot in COUNTS else 2 if slot in WINDOW and what not in plain else 1 for slot, _, what in named]
+    )
 
 
 def _starting_weights(scanner: Scanner, inventory: Inventory, random: np.random.Generator) -> np.ndarray:

@@ -22,7 +22,9 @@ class Decoder:
     def scores(self, blends: Float[Tensor, "*batch filler"]) -> Float[Tensor, "*batch symbol"]:
         """The negative squared distances times the sharpness, less a term that all symbols share."""
         fillers = self.symbols.fillers
-        return torch.nn.functional.linear(blends, 2 * self.sharpness * fillers, -self.sharpness * fillers.square().sum(1))
+        return torch.nn.functional.linear(
+            blends, 2 * self.sharpness * fillers, -self.sharpness * fillers.square().sum(1)
+        )
 
     def log_probs(self, blends: Float[Tensor, "*batch filler"]) -> Float[Tensor, "*batch symbol"]:
         return self.scores(blends).log_softmax(dim=-1)

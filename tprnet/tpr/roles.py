@@ -7,12 +7,16 @@ from torch import Tensor, nn
 from tprnet.errors import InputError
 
 
-def bind(fillers: Float[Tensor, "*batch role filler"], roles: Float[Tensor, "role width"]) -> Float[Tensor, "*batch filler width"]:
+def bind(
+    fillers: Float[Tensor, "*batch role filler"], roles: Float[Tensor, "role width"]
+) -> Float[Tensor, "*batch filler width"]:
     """The TPR `X = Σᵢ xᵢ ⊗ rᵢ`. It is exact if each filler is a symbol's, and blended otherwise."""
     return fillers.mT @ roles
 
 
-def unbind(tpr: Float[Tensor, "*batch filler width"], duals: Float[Tensor, "role width"]) -> Float[Tensor, "*batch role filler"]:
+def unbind(
+    tpr: Float[Tensor, "*batch filler width"], duals: Float[Tensor, "role width"]
+) -> Float[Tensor, "*batch role filler"]:
     """The filler of each role, `xᵢ = X uᵢ`."""
     return duals @ tpr.mT
 

@@ -1,0 +1,244 @@
+"""What a network has learned, as data and as text."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from tprnet.analysis import terms
+from tprnet.analysis.derivation import Derivation, Grid
+from tprnet.analysis.questions import Question, best_questions, disputes
+from tprnet.errors import printable
+from tprnet.forms.display import arrow, as_html, counted, some
+from tprnet.forms.inventory import Inventory
+from tprnet.forms.queries import Query, Tags
+from tprnet.forms.segmenter import Form, Segments, spell
+from tprnet.grammar.data import to_data
+from tprnet.grammar.landmarks import Weights
+from tprnet.grammar.prosody import annotate
+from tprnet.grammar.rules import Affix, Case, Grammar, Rival, Rule
+
+NO_PATTERN = "No pattern was found: no rule relates these stems to their outputs."
+_USUALLY = 0.7  # a case that is less reliable is given with its rate
+_SHOWN = 8  # exceptions, variants and stems of a class in the text; the data have them all
+
+
+class Example(NamedTuple):
+    stem: Form
+    output: Form
+    tags: str | None = None
+
+    def __str__(self) -> str:
+        return arrow(*self)
+
+
+class Agreement(NamedTuple):
+    """How often `Analysis.apply` gives what the network gives."""
+
+    training: int
+    training_stems: int
+    generated: int
+    generated_stems: int
+
+    def __str__(self) -> str:
+        return "This text agrees with the network on {:,} of {:,} training stems and {:,} of {:,} made-up ones.".format(
+            *self
+        )
+
+
+@dataclass(frozen=True)
+class RuleAnalysis:
+    rule: Rule
+    kind: str  # such as "CV- reduplication"
+    text: str
+    example: str  # in Leipzig notation
+    pairs: tuple[Example, ...] = field(repr=False)  # the training pairs that it is predicted for, and derives
+    derivation: Derivation = field(repr=False)  # the network's own, of the example
+
+    @property
+    def distributions(self) -> tuple[Grid, ...]:
+        """Of the pivot and the span's ends in the example, then the blends of each affix."""
+        return self.derivation.cuts, *self.derivation.blends
+
+    @property
+    def weight_lines(self) -> list[str]:
+        """The largest weights of the scanners that no landmark describes."""
+        cuts = dict.fromkeys(
+            cut for span in self.rule.spans for cut in (span.start, span.end) if isinstance(cut, Weights)
+        )
+        lines = ["No landmark fits these scanners. Their largest weights are:"] * bool(cuts)
+        for cut in cuts:
+            largest = sorted(cut.weights, key=lambda weight: -abs(weight[1]))[:_SHOWN]
+            lines.append(f"  {cut.name}: " + ", ".join(f"{name} {value:+.1f}" for name, value in largest))
+        return lines
+
+    @property
+    def affixes(self) -> tuple[str, ...]:
+        return tuple(
+            "".join(piece.segments) for piece in self.rule.pieces if isinstance(piece, Affix) and piece.segments
+        )
+
+    @property
+    def pivots(self) -> tuple[str, ...]:
+        """Where the reduplicant goes."""
+        found, base = [], None
+        for number, piece in enumerate(self.rule.pieces):
+            if piece.reduplicant and not (number and self.rule.pieces[number - 1].reduplicant):
+                found.append("at the start of the stem" if base is None else terms.gap(base.end))
+            base = piece if piece in self.rule.spans and not piece.reduplicant else base  # type: ignore[assignment]
+        return tuple(found)
+
+    @property
+    def spans(self) -> tuple[str, ...]:
+        """What is copied."""
+        return tuple(terms.stretch(span.start, span.end) for span in self.rule.spans if span.reduplicant)
+
+
+@dataclass(frozen=True, repr=False)
+class Analysis:
+    """`str` gives it as a few lines of a grammar. `grammar` is the same analysis as data that can be edited."""
+
+    grammar: Grammar
+    inventory: Inventory
+    rules: tuple[RuleAnalysis, ...]
+    size: int  # training pairs
+    exceptions: tuple[Example, ...]
+    variants: tuple[tuple[Example, ...], ...]  # the pairs of each stem that has several outputs
+    agreement: Agreement
+    rivals: tuple[Rival, ...]
+    rival_texts: tuple[str, ...]
+    probes: tuple[Segments, ...]  # made-up stems
+
+    def apply(self, stems: Any, tags: Tags = None) -> Any:
+        """Run the analysis on a stem or a list of stems, in plain Python."""
+        query, inventory = Query.of(stems, tags), self.inventory
+        return query.answer(
+            [
+                inventory.segmenter.join_like(s, self.grammar.apply(inventory.split(s), inventory, t))
+                for s, t in query.with_tags()
+            ]
+        )
+
+    def suggest(self, words: Iterable[Form] | None = None, count: int = 3) -> list[Question]:
+        """The stems whose outputs would best tell the rival analyses apart: from `words`, or made up."""
+        stems = self.probes if words is None else list(map(self.inventory.split, Query.of(words).stems))
+        return best_questions(disputes(self.grammar, self.rivals, self.inventory, stems), self.rivals, count)
+
+    @property
+    def classes(self) -> dict[tuple[str | None, int], list[str]]:
+        """For each tag and rule, the stems that take it because of their other cells."""
+        found: dict[tuple[str | None, int], list[str]] = {}
+        usual = Grammar(self.grammar.rules, self.grammar.cases)
+        for entry in self.grammar.lexicon if self.grammar.tags else ():
+            stem = self.inventory.split(entry.stem)
+            asked = stem, annotate(stem, self.inventory), entry.tags
+            if (rule := self.grammar.choose(*asked)) != usual.choose(*asked):
+                found.setdefault((entry.tags, rule), []).append(entry.stem)
+        return dict(sorted(found.items(), key=lambda item: (item[0][0] or "", item[0][1])))
+
+    def case_lines(self) -> list[tuple[Case, str]]:
+        """Each case of the gate, with the words that introduce it. Neighbours that pick one rule are joined."""
+        lines: list[tuple[Case, str]] = []
+        for tags in dict.fromkeys(sorted((case.tags for case in self.grammar.cases), key=str)):
+            cases = [case for case in self.grammar.cases if case.tags == tags and case.reliability]
+            for number, case in enumerate(cases):
+                opening = (
+                    f"if {terms.condition(case.when, self.inventory)}" if case.when else "otherwise" * bool(number)
+                )
+                if len(cases) > 1 and (case.reliability < _USUALLY or (not case.when and number + 1 < len(cases))):
+                    opening = ", ".join(filter(None, [opening, f"{case.reliability:.0%} of the time"]))
+                if number and case.when and cases[number - 1].when and cases[number - 1].rule == case.rule:
+                    opening = f"{lines.pop()[1]}, or {opening}"
+                lines.append((case, opening[:1].upper() + opening[1:]))
+        return lines
+
+    def rules_text(self) -> str:
+        if not self.grammar.has_pattern:
+            return NO_PATTERN
+        lines, told, tags = [], set(), None
+        for case, opening in self.case_lines():
+            rule = self.rules[case.rule]
+            lines += [f"{case.tags}:"] * (case.tags != tags)
+            tags, indent = case.tags, "  " * bool(case.tags)
+            name = f"Rule {case.rule + 1}, {rule.kind}" if len(self.rules) > 1 else rule.kind
+            if case.rule in told:
+                lines.append(f"{indent}{opening + ': rule' if opening else 'Rule'} {case.rule + 1}.")
+                continue
+            told.add(case.rule)
+            count = f" ({len(rule.pairs):,} of {counted(self.size, 'pair')})" if self.size else ""
+            lines.append(
+                f"{indent}{opening + ': ' + name[0].lower() + name[1:] if opening else name[0].upper() + name[1:]}."
+            )
+            lines.append(f"{indent}  {rule.text}: {rule.example}{count}.")
+            lines += [f"{indent}  {line}" for line in rule.weight_lines]
+        patternless = set(self.grammar.tags) - {case.tags for case in self.grammar.cases if case.reliability}
+        lines += [f"{tags}: no pattern was found." for tags in sorted(patternless)]
+        for (tags, number), stems in self.classes.items():
+            lines.append(
+                f"By their other cells, these take rule {number + 1} in {tags}: {some(stems[:4], len(stems))}."
+            )
+        return "\n".join(lines)
+
+    def rivals_text(self, words: Iterable[Form] | None = None, most: int = 3) -> str:
+        if not self.rivals:
+            return ""
+        lines = ["The data leave this open. These fit the same pairs:"]
+        for rival, text in list(zip(self.rivals, self.rival_texts, strict=True))[:most]:
+            lines.append(f"  {f'For rule {rival.rule + 1}: ' * (len(self.rules) > 1)}{text}.")
+        lines += [f"  And {len(self.rivals) - most} more."] * (len(self.rivals) > most)
+        if questions := self.suggest(words):
+            lines.append(
+                f"  To tell them apart, ask for {'stems like ' * (words is None)}{'; '.join(map(str, questions))}."
+            )
+        else:
+            lines.append("  None of the stems tried tells them apart.")
+        return "\n".join(lines)
+
+    def text(self, words: Iterable[Form] | None = None) -> str:
+        """As `str`, with the stems to ask for taken from `words`."""
+        lines = [self.rules_text()]
+        if self.grammar.has_pattern:
+            if self.exceptions:
+                listed = some(map(str, self.exceptions[:_SHOWN]), len(self.exceptions))
+                lines.append(f"Exceptions ({len(self.exceptions):,} of {counted(self.size, 'pair')}): {listed}.")
+            if self.variants:
+                shown = (
+                    arrow(v[0].stem, " or ".join(spell(each.output) for each in v), v[0].tags)
+                    for v in self.variants[:_SHOWN]
+                )
+                lines.append(f"Variation: {some(shown, len(self.variants), '; ')}.")
+            lines += filter(None, [self.rivals_text(words)])
+            lines.append(str(self.agreement))
+        return printable("\n".join(lines))
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def __repr__(self) -> str:
+        return self.text()
+
+    def _repr_html_(self) -> str:
+        return as_html(self.text())
+
+    def to_dict(self, words: Iterable[Form] | None = None) -> dict[str, Any]:
+        """Plain data for JSON. Its `grammar` can be edited, and given to `ReduplicationNet.from_grammar`."""
+        named = ("kind", "text", "example", "affixes", "pivots", "spans")
+        return {
+            "text": self.text(words),
+            "pattern_found": self.grammar.has_pattern,
+            "rules": [
+                {
+                    **{name: getattr(rule, name) for name in named},
+                    "pairs": [pair._asdict() for pair in rule.pairs],
+                    "distributions": [grid.to_dict() for grid in rule.distributions],
+                }
+                for rule in self.rules
+            ],
+            "exceptions": [pair._asdict() for pair in self.exceptions],
+            "variants": [[pair._asdict() for pair in pairs] for pairs in self.variants],
+            "agreement": self.agreement._asdict(),
+            "rivals": [
+                {**to_data(rival), "text": text} for rival, text in zip(self.rivals, self.rival_texts, strict=True)
+            ],
+            "suggestions": [question._asdict() for question in self.suggest(words)],
+            "grammar": to_data(self.grammar),
+        }

@@ -1,0 +1,178 @@
+"""One derivation: its morphs in Leipzig notation, its origins and its tensors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from tprnet.errors import printable
+from tprnet.forms.display import as_html, columns
+from tprnet.forms.segmenter import Form, Segments, spell
+from tprnet.forms.sounds import BOUNDARIES
+from tprnet.grammar.rules import Affix, Rule, Written
+
+_TEX = str.maketrans(
+    {
+        **{char: "\\" + char for char in "&%$#_{}"},
+        **{
+            char: f"\\text{name}{{}}"
+            for char, name in zip("\\~^<>", ["backslash", "asciitilde", "asciicircum", "less", "greater"], strict=True)
+        },
+        "[": "{[}",
+        "]": "{]}",
+        " ": "\\ ",
+    }
+)
+
+
+class Morph(NamedTuple):
+    text: str
+    role: Literal["stem", "copy", "affix"]
+    place: Literal["before", "inside", "after", ""]  # where it stands to the stem
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Numbers with labelled axes."""
+
+    title: str
+    rows: tuple[str, ...]
+    columns: tuple[str, ...]
+    values: np.ndarray = field(compare=False)
+    row_axis: str = ""
+    column_axis: str = ""
+
+    def __str__(self) -> str:
+        body = [[name, *(f"{value:.2f}" for value in row)] for name, row in zip(self.rows, self.values, strict=True)]
+        return (
+            printable(self.title) + "\n" + columns([[f"{self.row_axis} \\ {self.column_axis}", *self.columns], *body])
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**vars(self), "values": self.values.astype(float).round(4).tolist()}
+
+
+def morphs(rule: Rule, written: Sequence[Written]) -> tuple[Morph, ...]:
+    """Group an output's segments into the stem's parts, copies and affixes."""
+    labels: list[tuple[Any, int]] = []  # each piece's role, and a number that changes where a morph ends
+    for number, piece in enumerate(rule.pieces):
+        run = next(
+            list(g)
+            for _, group in groupby(range(len(rule.pieces)), lambda n: rule.pieces[n].reduplicant)
+            if number in (g := list(group))
+        )
+        copied = piece.reduplicant and not all(isinstance(rule.pieces[n], Affix) for n in run)
+        role = "copy" if copied else "affix" if isinstance(piece, Affix) else "stem"
+        same = labels and labels[-1][0] == role and (role == "stem" or piece != rule.pieces[number - 1])
+        labels.append((role, labels[-1][1] if same else number))
+    stems = [number for number, (role, _) in enumerate(labels) if role == "stem"] or [0]
+    found: list[Morph] = []
+    for (role, number), group in groupby(written, lambda each: labels[each.piece]):
+        place: Any = (
+            "" if role == "stem" else "before" if number < stems[0] else "after" if number > stems[-1] else "inside"
+        )
+        if place == "inside" and role == "copy" and (not found or found[-1].text[-1] in BOUNDARIES):
+            place = "before"
+        found.append(Morph("".join(each.segment for each in group), role, place))
+    return tuple(found)
+
+
+def leipzig(parts: Sequence[Morph], glossed: bool = False) -> str:
+    """`~` joins a copy, `-` an affix, and `<>` encloses an infix. A boundary that was typed is not doubled."""
+    text = ""
+    for at, (form, role, place) in enumerate(parts):
+        if glossed and role == "stem" and any(other.role == "stem" for other in parts[:at]):
+            continue
+        joint = "~" if role == "copy" else "-"
+        if glossed:
+            form = {"stem": "stem", "copy": "RED", "affix": "AFF"}[role]
+        elif place == "before" and form[-1] in "-~ " and len(form) > 1:
+            form, joint = form[:-1], form[-1]
+        elif place == "after" and form[0] in "-~ " and len(form) > 1:
+            form, joint = form[1:], form[0]
+        text += {"before": form + joint, "after": joint + form, "inside": f"<{form}>", "": form}[place]
+    return text
+
+
+@dataclass(frozen=True, repr=False)
+class Derivation:
+    """How the network gets from one stem to its output. S, R and O are TPRs, `filler role`."""
+
+    stem: Form
+    output: Form
+    tags: str | None
+    stem_segments: Segments
+    output_segments: Segments
+    origins: tuple[int | None, ...]  # for each output segment, its index in the stem; None if an affix gives it
+    copied: tuple[int, ...]  # the indices of the stem's segments that are in the reduplicant
+    morphs: tuple[Morph, ...]
+    rule: int
+    rule_text: str
+    probability: float
+    alternatives: tuple[tuple[Form, float], ...]  # what other rules and rival analyses give
+    listed: tuple[str, ...]  # the stem's attested outputs that differ from this one
+    new_segments: Segments
+    components: tuple[str, ...]  # the name of each filler component
+    S: Any = field(compare=False)
+    R: Any = field(compare=False)
+    O: Any = field(compare=False)  # noqa: E741
+    cuts: Grid = field(compare=False)  # each scanner's distribution over the stem's gaps
+    counts: Grid = field(compare=False)  # the scanners' two scalars at each gap, where their cuts depend on them
+    blends: tuple[Grid, ...] = field(compare=False)  # for each affix
+
+    @property
+    def segmented(self) -> str:
+        return leipzig(self.morphs)
+
+    @property
+    def alignment(self) -> Grid:
+        values = np.array([[origin == at for at in range(len(self.stem_segments))] for origin in self.origins], float)
+        values = values.reshape(len(self.origins), len(self.stem_segments))
+        return Grid(
+            "Origin of each output segment",
+            self.output_segments,
+            self.stem_segments,
+            values,
+            "output",
+            "stem",
+        )
+
+    def __str__(self) -> str:
+        origins = ["+" if origin is None else str(origin + 1) for origin in self.origins]
+        lines = [
+            f"{spell(self.stem)} → {self.segmented}" + (f" [{self.tags}]" if self.tags else ""),
+            *("  " + line for line in columns([["output", *self.output_segments], ["origin", *origins]]).splitlines()),
+            f"  rule {self.rule + 1}: {self.rule_text}",
+            f"  probability {min(self.probability, 0.99) if self.alternatives else self.probability:.2f}",
+        ]
+        if self.alternatives:
+            lines[-1] += "; or " + ", ".join(f"{spell(form)} ({share:.2f})" for form, share in self.alternatives)
+        lines += [f"  listed in the training data as {', '.join(self.listed)}"] * bool(self.listed)
+        lines += [f"  not seen in training: {' '.join(self.new_segments)}"] * bool(self.new_segments)
+        return printable("\n".join(lines))
+
+    def __repr__(self) -> str:
+        return f"<Derivation {printable(spell(self.stem))} → {printable(self.segmented)}>"
+
+    def _repr_html_(self) -> str:
+        return as_html(str(self))
+
+    def latex(self) -> str:
+        """A numbered, glossed example for the gb4e package. Compile it with XeLaTeX or LuaLaTeX."""
+        stem, word, gloss = (
+            text.translate(_TEX) for text in (spell(self.stem), self.segmented, leipzig(self.morphs, True))
+        )
+        gloss = gloss.replace("RED", r"\textsc{red}").replace("AFF", r"\textsc{aff}")
+        glossed = rf"\ex \gll {{{stem}}} $\rightarrow$ {{{word}}} \\ stem {{}} {{{gloss}}} \\"
+        return printable("\n".join([r"\begin{exe}", glossed, r"\end{exe}"]))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, without the tensors."""
+        plain = ("stem", "output", "tags", "segmented", "stem_segments", "output_segments", "origins", "rule")
+        plain += ("rule_text", "probability", "alternatives", "listed", "new_segments")  # type: ignore[assignment]
+        return {
+            **{name: getattr(self, name) for name in plain},
+            "morphs": [morph._asdict() for morph in self.morphs],
+        }

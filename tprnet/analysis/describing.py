@@ -1,0 +1,137 @@
+"""Reading an analysis off a network, and checking it against the network."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from tprnet.analysis.analysis import Agreement, Analysis, Example, RuleAnalysis
+from tprnet.analysis.derivation import leipzig, morphs
+from tprnet.analysis.explaining import explain
+from tprnet.analysis.sentences import kind, sentence
+from tprnet.forms.dataset import Dataset
+from tprnet.forms.encoding import FIRST_SEGMENT, Words, encode
+from tprnet.forms.queries import Query
+from tprnet.forms.segmenter import Segments, spell
+from tprnet.grammar.probes import probe_stems
+from tprnet.grammar.prosody import annotate
+from tprnet.grammar.rules import Grammar, Rule
+from tprnet.layers import Reading
+from tprnet.learning import templates
+from tprnet.learning.descent import one_thread
+from tprnet.learning.evidence import Evidence, best_pieces, sample
+from tprnet.learning.rounding import round_shape, shapes
+from tprnet.model.model import Model
+from tprnet.model.prediction import predict, query_of, unexplained
+from tprnet.tpr import Roles, SymbolEmbedding
+
+_CHECKED = 2000  # training stems that the text is checked on
+_PROBES = 300
+
+
+@torch.no_grad()
+def describe(model: Model) -> Analysis:
+    corpus, inventory = model.training, model.network.inventory
+    outputs, taken, _, _ = predict(model, query_of(corpus))
+    checked = range(0, len(corpus), -(-len(corpus) // _CHECKED) or 1)
+    stems = [inventory.split(corpus.stems[row]) for row in checked]
+    probes = probe_stems(stems, inventory, _PROBES)
+    grammar = model.network.export()
+    with one_thread():
+        grammar = replace(
+            grammar,
+            rules=tuple(_simplified(model, n, rule, stems or probes) for n, rule in enumerate(grammar.rules)),
+        )
+
+    pairs = list(map(Example, corpus.stems, corpus.outputs, corpus.tags or [None] * len(corpus)))
+    covered: list[list[Example]] = [[] for _ in grammar.rules]
+    for pair, output, number in zip(pairs, outputs, taken.tolist(), strict=True):
+        if spell(output) == spell(pair.output):
+            covered[number].append(pair)
+    fallback = [Example(stem, stem) for stem in probes] or [Example(inventory.segments[:1], "")]
+    rules = tuple(
+        _rule(model, grammar, number, covered[number], pairs[:_CHECKED] or fallback) for number in range(len(covered))
+    )
+
+    probe_tags = [grammar.tags[at % len(grammar.tags)] for at in range(len(probes))] if grammar.tags else None
+    probed = zip(
+        probes,
+        probe_tags or [None] * len(probes),
+        predict(model, Query.of(probes, probe_tags)).outputs,
+        strict=True,
+    )
+    trained = ((stem, corpus.tags_at(row), outputs[row]) for stem, row in zip(stems, checked, strict=True))
+    agreeing = [
+        sum(spell(grammar.apply(s, inventory, t)) == spell(inventory.split(o)) for s, t, o in each)
+        for each in (trained, probed)
+    ]
+    return Analysis(
+        grammar=grammar,
+        inventory=inventory,
+        rules=rules,
+        size=len(corpus),
+        exceptions=tuple(pairs[row] for row in unexplained(model, outputs)),
+        variants=tuple(tuple(pairs[row] for row in rows) for rows in corpus.variants()),
+        agreement=Agreement(agreeing[0], len(stems), agreeing[1], len(probes)),
+        rivals=model.rivals,
+        rival_texts=tuple(sentence(rival.alternative, inventory) for rival in model.rivals),
+        probes=tuple(probes),
+    )
+
+
+def _rule(model: Model, grammar: Grammar, number: int, covered: list[Example], pool: list[Example]) -> RuleAnalysis:
+    rule, inventory = grammar.rules[number], model.network.inventory
+
+    def written(pair: Example) -> list:
+        stem = inventory.split(pair.stem)
+        return list(rule.write(stem, annotate(stem, inventory), inventory))
+
+    shown = (
+        covered[:40]
+        or [p for p in pool if spell(p.output) == "".join(each.segment for each in written(p))][:40]
+        or pool[:40]
+    )
+
+    def clarity(pair: Example) -> tuple[int, bool, int]:
+        """The clearest example shows every piece, has an onset, and is neither very short nor long."""
+        stem = inventory.split(pair.stem)
+        return (
+            len({each.piece for each in written(pair)}),
+            inventory.class_of(stem[0]) == "consonant",
+            -abs(len(stem) - 5),
+        )
+
+    example = max(shown, key=clarity)
+    tags = next(
+        (case.tags for case in grammar.cases if case.rule == number and case.tags),
+        next(iter(grammar.tags), None),
+    )
+    derivation = explain(model, example.stem, tags, Roles(), number)
+    return RuleAnalysis(
+        rule=rule,
+        kind=kind(rule, [inventory.split(pair.stem) for pair in shown], inventory),
+        text=sentence(rule, inventory),
+        example=f"{spell(example.stem)} → {leipzig(morphs(rule, written(example)))}",
+        pairs=tuple(covered),
+        derivation=derivation,
+    )
+
+
+def _simplified(model: Model, number: int, rule: Rule, stems: list[Segments]) -> Rule:
+    """For a rule with raw weights: the rounded rule that writes what it writes for these stems, if there is one."""
+    if rule.is_rounded or rule.changes or not stems:
+        return rule
+    network, inventory = model.network, model.network.inventory
+    words, alphabet = encode(stems, inventory.segmenter, inventory.segments)
+    symbols = SymbolEmbedding(inventory.extended(alphabet)).to(model.device)
+    reading = Reading.of(words, symbols)
+    written = network.write(reading, torch.full_like(reading.lengths, number))
+    shown = written >= FIRST_SEGMENT
+    data = Dataset(model.training, symbols.inventory, words, Words.packed(written[shown], shown.sum(axis=1)))
+    rows = sample(data, np.arange(len(data)), _CHECKED, np.random.default_rng(0))
+    evidence = Evidence(data, rows, symbols, templates.units(inventory))
+    for found in shapes(best_pieces(network.rules[number], evidence.reading)[0], np.ones(len(rows), dtype=bool)):
+        simpler = round_shape(evidence, *found, lenient=False)[0] if found[0] else rule
+        if simpler.is_rounded and evidence.fit(list(map(evidence.place, simpler.pieces)), lenient=False).min() > 0.5:
+            return simpler
+    return rule

@@ -1,0 +1,72 @@
+"""Which stems to ask a speaker about next."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tprnet.forms.inventory import Inventory
+from tprnet.forms.segmenter import Segments
+from tprnet.grammar.prosody import annotate
+from tprnet.grammar.rules import Grammar, Rival
+
+
+class Question(NamedTuple):
+    stem: str
+    tags: str | None
+    outputs: tuple[str, ...]  # by the chosen analysis, then by each rival
+
+    def __str__(self) -> str:
+        return f"{self.stem}{f' [{self.tags}]' if self.tags else ''} ({' or '.join(dict.fromkeys(self.outputs))}?)"
+
+
+def disputes(
+    grammar: Grammar, rivals: Sequence[Rival], inventory: Inventory, stems: Sequence[Segments]
+) -> list[Question]:
+    """The stems on which some rival differs from the chosen analysis, the most ordinary first."""
+    contested = {rival.rule for rival in rivals}
+    cells = dict.fromkeys(next(case.tags for case in grammar.cases if case.rule == rule) for rule in sorted(contested))
+    found = []
+    for stem in sorted(stems if rivals else (), key=lambda stem: (_awkwardness(stem, inventory), abs(len(stem) - 5))):
+        places = annotate(stem, inventory)
+        for tags in cells:
+            if (taken := grammar.choose(stem, places, tags)) in contested:
+                rules = [
+                    grammar.rules[taken],
+                    *(r.alternative if r.rule == taken else grammar.rules[taken] for r in rivals),
+                ]
+                written = {
+                    rule: "".join(each.segment for each in rule.write(stem, places, inventory)) for rule in rules
+                }
+                if len(set(written.values())) > 1:
+                    found.append(Question("".join(stem), tags, tuple(map(written.__getitem__, rules))))
+    return found
+
+
+def _awkwardness(stem: Segments, inventory: Inventory) -> int:
+    """How many consonant clusters a stem has at its edges, apart from onsets that rise in sonority like `tr`."""
+    count = 0
+    for at, (first, second) in ((0, stem[:2]), (1, stem[-2:])) if len(stem) > 1 else ():
+        a, b = inventory.properties_of(first), inventory.properties_of(second)
+        rises = at == 0 and not a & {"sonorant", "laryngeal"} and {"sonorant", "continuant"} <= b
+        count += "consonant" in a and "consonant" in b and not rises
+    return count
+
+
+def best_questions(questions: Sequence[Question], rivals: Sequence[Rival], count: int) -> list[Question]:
+    """Each next question is the one whose answer, with those before, says most about which analysis is right."""
+    odds = [1.0, *(rival.odds for rival in rivals)]
+    chosen: list[Question] = []
+
+    def entropy(asked: Sequence[Question]) -> float:
+        groups: Counter[tuple[str, ...]] = Counter()
+        for analysis, weight in enumerate(odds):
+            groups[tuple(question.outputs[analysis] for question in asked)] += weight / sum(odds)  # type: ignore[assignment]
+        return round(-sum(share * math.log(share) for share in groups.values() if share), 9)
+
+    while len(chosen) < count and questions:
+        best = max(questions, key=lambda question: entropy([*chosen, question]))
+        if entropy([*chosen, best]) <= entropy(chosen):
+            break
+        chosen.append(best)
+    return chosen

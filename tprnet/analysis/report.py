@@ -1,0 +1,75 @@
+"""One self-contained HTML page about a model."""
+
+import base64
+import io
+import warnings
+from collections.abc import Callable
+from importlib.resources import files
+from typing import TYPE_CHECKING, Any
+
+import jinja2
+import matplotlib
+from matplotlib.figure import Figure
+
+from tprnet import __version__
+from tprnet.analysis import plots
+from tprnet.analysis.analysis import NO_PATTERN, Analysis
+from tprnet.analysis.evaluation import Evaluation
+from tprnet.errors import printable
+from tprnet.forms.segmenter import spell
+
+if TYPE_CHECKING:
+    from tprnet.net import ReduplicationNet
+
+_MOST_ROWS = 200  # of a table of exceptions or errors
+_MOST_PLOTTED = 4  # rules
+
+
+def report(net: "ReduplicationNet", evaluation: Evaluation | None, title: str) -> str:
+    analysis = net.describe()
+    environment = jinja2.Environment(
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=lambda value: printable(value) if isinstance(value, str) else value,
+    )
+    environment.filters["spell"] = spell
+    page = environment.from_string((files("tprnet.analysis") / "report.html").read_text(encoding="utf-8"))
+    return page.render(
+        title=title,
+        version=__version__,
+        seed=net.model.seed,
+        analysis=analysis,
+        no_pattern=NO_PATTERN,
+        evaluation=evaluation,
+        pictures=_pictures(analysis) if analysis.grammar.has_pattern else [],
+        curve=_picture(plots.plot_curve, net, (5, 2.8)) if net.model.curve else None,
+        inventory=analysis.inventory,
+        most=_MOST_ROWS,
+    )
+
+
+def _pictures(analysis: Analysis) -> list[dict[str, Any]]:
+    found = []
+    for number, rule in enumerate(analysis.rules[:_MOST_PLOTTED]):
+        derivation = rule.derivation
+        shown = {"The cuts over the stem": _picture(plots.plot_cuts, derivation, (6, 2.6))}
+        if derivation.counts.rows:
+            shown["The scanners' counts"] = _picture(plots.plot_counts, derivation, (6, 2.6))
+        for place, grid in enumerate(filter(lambda grid: grid.rows, derivation.blends), 1):
+            shown[f"The blends of affix {place}"] = _picture(plots.plot_grid, grid, plots.grid_size(grid))
+        shown["The alignment"] = _picture(plots.plot_alignment, derivation, plots.grid_size(derivation.alignment))
+        if number == 0:
+            shown["The output's TPR"] = _picture(plots.plot_tpr, derivation, (5.5, 5.5))
+        found.append({"number": number + 1, "example": rule.example, "images": shown})
+    return found
+
+
+def _picture(plot: Callable[..., Figure], subject: object, size: tuple[float, float]) -> str:
+    """An SVG as a data URL. Its text stays text, so the browser finds a font for any script."""
+    figure, file = Figure(figsize=size, layout="constrained"), io.BytesIO()
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "tprnet"}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        plot(subject, figure.subplots()).savefig(file, format="svg", metadata={"Date": None})
+    return "data:image/svg+xml;base64," + base64.b64encode(file.getvalue()).decode()

@@ -1,0 +1,78 @@
+"""`tprnet describe`, `explain`, `parse` and `report`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tprnet.commands import options
+from tprnet.commands.terminal import say, say_json
+
+
+@click.command()
+@click.argument("model")
+@click.option("--words", metavar="FILE", help="A list of stems from which to suggest the next ones to ask for.")
+@click.option("--weights", is_flag=True, help="Also print the cuts' distributions and the affixes' blends.")
+@options.encoding
+@options.as_json
+def describe(model: str, words: str | None, weights: bool, encoding: str, as_json: bool) -> None:
+    """Say what MODEL has learned, and what its data leave open."""
+    net = options.net_class().load(model)
+    analysis = net.describe()
+    stems = None if words is None else [stem for stem, _ in options.given_words(net, (), words, encoding, None)]
+    if as_json:
+        say_json(analysis.to_dict(stems))
+    else:
+        grids = [grid for rule in analysis.rules for grid in rule.distributions if weights]
+        say("\n\n".join([analysis.text(stems), *map(str, grids)]))
+
+
+@click.command()
+@click.argument("model")
+@click.argument("stems", nargs=-1, type=options.Text())
+@options.words
+@click.option("--latex", is_flag=True, help="Print glossed examples for LaTeX's gb4e.")
+@options.as_json
+def explain(model: str, stems: tuple[str, ...], latex: bool, as_json: bool, **given: Any) -> None:
+    """Show how each stem's output is derived."""
+    net = options.net_class().load(model)
+    derivations = (net.explain(stem, tags) for stem, tags in options.given_words(net, stems, **given))
+    if as_json:
+        say_json([derivation.to_dict() for derivation in derivations])
+    for derivation in derivations:
+        say(derivation.latex() if latex else str(derivation))
+
+
+@click.command()
+@click.argument("model")
+@click.argument("typed", metavar="[WORDS]...", nargs=-1, type=options.Text())
+@options.words
+@click.option("-n", "--best", type=click.IntRange(min=1), default=5, show_default=True, help="Parses for each word.")
+@options.as_json
+def parse(model: str, typed: tuple[str, ...], best: int, as_json: bool, **given: Any) -> None:
+    """Find the stems that derive each word. Prints word, stem, segmentation and any tags, best first."""
+    net = options.net_class().load(model)
+    from tprnet.analysis.parsing import Parser
+
+    parser = Parser(net.model, net.roles)
+    parses = (
+        (word, parser.parse(word, tags, best)) for word, tags in options.given_words(net, typed, role="output", **given)
+    )
+    if as_json:
+        say_json([{"word": word, "parses": [each.to_dict() for each in found]} for word, found in parses])
+    for word, found in parses:
+        lines = ["\t".join(filter(None, [word, str(each.stem), each.segmented, each.tags])) for each in found]
+        say("\n".join(lines) or f"{word}\t(not derivable)")
+
+
+@click.command()
+@click.argument("model")
+@click.argument("data", required=False)
+@click.option("-o", "--out", required=True, metavar="FILE.html")
+@options.reading
+def report(model: str, data: str | None, out: str, **how: Any) -> None:
+    """Write one HTML page about MODEL. Its accuracy is on DATA, or else on held-out training stems."""
+    options.check_output(out, [model, data])
+    corpus = None if data is None else options.read_data(data, **how)
+    options.net_class().load(model).report(out, corpus, title=Path(model).stem)
+    say(f"Wrote {out}.")

@@ -1,0 +1,95 @@
+"""`tprnet predict`."""
+
+import json
+import sys
+from collections.abc import Iterator
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import click
+
+from tprnet.commands import options
+from tprnet.commands.terminal import note
+from tprnet.errors import printable
+
+if TYPE_CHECKING:
+    from tprnet.forms.queries import Query
+    from tprnet.model.model import Model
+
+_CHUNK = 10_000  # stems in memory at once
+_MOST_NOTES = 10
+
+
+@click.command()
+@click.argument("model")
+@click.argument("stems", nargs=-1, type=options.Text())
+@options.words
+@click.option("-n", "--best", type=click.IntRange(min=1), help="Print stem, output and probability for the best N.")
+@click.option("--listed", is_flag=True, help="Prefer a stem's form in the training data to what the rules give.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+def predict(
+    model: str,
+    stems: tuple[str, ...],
+    file: str | None,
+    encoding: str,
+    tags: str | None,
+    best: int | None,
+    listed: bool,
+    as_json: bool,
+) -> None:
+    """Print the output for each stem, one a line. Notes go to standard error."""
+    net = options.net_class().load(model)
+    from tprnet.analysis.analysis import NO_PATTERN
+    from tprnet.forms.queries import Query
+    from tprnet.model import prediction
+
+    if not net.model.grammar.has_pattern:
+        note(f"{NO_PATTERN} Stems are printed unchanged.")
+    given, notes = options.given_words(net, stems, file, encoding, tags), 0
+    new: dict[str, None] = {}
+    while chunk := list(islice(given, _CHUNK)):
+        words, cells = zip(*chunk, strict=True)
+        query = Query.of(list(words), cells if any(cells) else None)  # type: ignore[arg-type]
+        found = prediction.predict(net.model, query, check_rivals=notes <= _MOST_NOTES)
+        outputs = prediction.prefer_listed(net.model, query, found.outputs) if listed else found.outputs
+        lines = _ranked(net.model, query, best or 1, listed, as_json) if best or as_json else outputs
+        text = "\n".join(lines)  # type: ignore[arg-type]
+        print(printable(text) if sys.stdout.isatty() else text, flush=True)
+        new |= dict.fromkeys(found.new_segments)
+        for text in islice(_notes(net.model, query, outputs, found.disputed), max(0, _MOST_NOTES + 1 - notes)):
+            notes += 1
+            note(
+                text
+                if notes <= _MOST_NOTES
+                else "There are more notes like these. -n 3 shows each stem's alternatives."
+            )
+    if new:
+        note(prediction.new_segments_note(list(new)))
+
+
+def _ranked(model: "Model", query: "Query", best: int, listed: bool, as_json: bool) -> Iterator[str]:
+    from tprnet.model.prediction import candidates
+
+    for (stem, tags), ranked in zip(query.with_tags(), candidates(model, query, listed), strict=True):
+        if as_json:
+            others = [candidate._asdict() for candidate in ranked[1:best]]
+            yield json.dumps(
+                {"stem": stem, "tags": tags, **ranked[0]._asdict(), "alternatives": others},
+                ensure_ascii=False,
+            )
+        else:
+            yield from (f"{stem}\t{output}\t{probability:.3f}" for output, probability in ranked[:best])
+
+
+def _notes(model: "Model", query: "Query", outputs: list, disputed: list[int]) -> Iterator[str]:
+    from tprnet.forms.queries import Query
+    from tprnet.forms.segmenter import spell
+    from tprnet.model.prediction import candidates, listed_outputs
+
+    for stem, output, attested in zip(query.stems, outputs, listed_outputs(model, query), strict=True):
+        if attested and (others := [form for form in attested if form != spell(model.network.inventory.split(output))]):
+            yield f"{stem} is listed in the training data as {', '.join(others)}; --listed prefers listed forms."
+    for row in disputed:
+        ranked = candidates(model, Query.of([query.stems[row]], query.tags and query.tags[row]))[0]
+        choices = " or ".join(f"{output} ({probability:.2f})" for output, probability in ranked[:3])
+        yield f"{query.stems[row]} is uncertain, for analyses that fit the data differ: {choices}."

@@ -1,0 +1,71 @@
+"""A rule's two halves: what it does at the front of the stem, and what it does at the back.
+
+The cells of a paradigm reuse halves, as when one prefix occurs with several suffixes. A half that one
+rule has paid for is cheap in the next, and is evidence of the same lexical class.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+from tprnet.grammar.landmarks import END, START, Landmark
+from tprnet.grammar.rules import Piece, Rule, Span
+from tprnet.learning import costs
+
+_REUSE = 2.5  # bits to name a half that is paid for
+
+
+def _stem_at(rule: Rule) -> int | None:
+    """The base span that reaches from the front of the stem to its back."""
+    base = [n for n, piece in enumerate(rule.pieces) if isinstance(piece, Span) and not piece.reduplicant]
+    forward = [
+        n
+        for n in base
+        if isinstance(start := rule.pieces[n].start, Landmark) and start.index > 0 and start.unit != "end"
+    ]  # type: ignore[union-attr]
+    return (forward[-1] if forward else base[0]) if base and rule.is_rounded else None
+
+
+@lru_cache(maxsize=4096)
+def halves(rule: Rule) -> tuple[Rule, Rule]:
+    """Each half is a rule itself. The front ends, and the back begins, with the unchanged stem."""
+    at = _stem_at(rule)
+    if at is None:
+        return rule, rule
+    stem: Span = rule.pieces[at]  # type: ignore[assignment]
+    front, back = (*rule.pieces[:at], Span(stem.start, END)), (Span(START, stem.end), *rule.pieces[at + 1 :])
+    return Rule(tuple(map(_plain_affix, front))), Rule(tuple(map(_plain_affix, back)))
+
+
+def _plain_affix(piece: Piece) -> Piece:
+    return piece if isinstance(piece, Span) else replace(piece, reduplicant=False)
+
+
+def recombined(rules: Iterable[Rule]) -> Iterator[Rule]:
+    """Each rule's front with each rule's back, and with either's changes to the stem."""
+    split = [(rule, at) for rule in rules if (at := _stem_at(rule)) is not None]
+    fronts = dict.fromkeys((halves(rule)[0], rule.pieces[at].changes) for rule, at in split)  # type: ignore[union-attr]
+    backs = dict.fromkeys((halves(rule)[1], rule.pieces[at].changes) for rule, at in split)  # type: ignore[union-attr]
+    for front, front_changes in fronts:
+        for back, back_changes in backs:
+            for changes in dict.fromkeys([front_changes, back_changes]):
+                stem = Span(front.spans[-1].start, back.spans[0].end, changes=changes)
+                yield Rule((*front.pieces[:-1], stem, *back.pieces[1:]))
+
+
+def prices(rules: Iterable[Rule], paid: Iterable[Rule]) -> list[float]:
+    """The bits that each of `rules` adds to a grammar that has the rules `paid`."""
+    paid = set(paid)
+    known = {half for rule in paid for half in halves(rule)}
+    changes = {replace(change, strength=1) for rule in paid for change in rule.changes}
+
+    def price(rule: Rule) -> float:
+        if rule in paid:
+            return _REUSE
+        parts = sum(_REUSE if half in known else costs.rule_bits(half) for half in halves(rule))
+        in_halves = {change for half in halves(rule) for change in half.changes}
+        rest = [change for change in rule.changes if change not in in_halves]
+        parts += sum(_REUSE if replace(c, strength=1) in changes else costs.change_bits(c) for c in rest)
+        return min(parts, costs.rule_bits(rule)) if paid else costs.rule_bits(rule)
+
+    return list(map(price, rules))

@@ -1,0 +1,1 @@
+"""A trained network with what it was trained on: predicting with it, and saving it."""

@@ -1,0 +1,146 @@
+"""Predicting outputs, ranking alternatives, and scoring given ones."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from tprnet.forms.corpus import Corpus
+from tprnet.forms.display import some
+from tprnet.forms.queries import Query
+from tprnet.forms.segmenter import Form, spell
+from tprnet.learning.descent import one_thread
+from tprnet.model.batches import Batch, batches, known_tags
+from tprnet.model.model import Model
+
+_LEAST_SHARE = 1e-4
+
+
+class Candidate(NamedTuple):
+    output: Form
+    probability: float
+
+
+class Predictions(NamedTuple):
+    outputs: list[Form]
+    rules: np.ndarray  # the rule that each stem took
+    new_segments: tuple[str, ...]
+    disputed: list[int]  # the stems for which a rival writes something else, if that was asked
+
+
+@torch.no_grad()
+def predict(model: Model, query: Query, check_rivals: bool = False) -> Predictions:
+    """Run the network with the gate's best rule and each scanner's best cut, and decode O."""
+    outputs, rules = np.empty(len(query.stems), dtype=object), np.zeros(len(query.stems), dtype=int)
+    new: dict[str, None] = {}
+    disputed: set[int] = set()
+    with one_thread():
+        for batch in batches(model, query, rivals=check_rivals):
+            chosen = batch.chosen()
+            outputs[batch.rows], rules[batch.rows] = batch.write(chosen), chosen.cpu().numpy()
+            new |= dict.fromkeys(batch.new_segments)
+            for number, rival in enumerate(model.rivals if check_rivals else ()):
+                if (takers := rules[batch.rows] == rival.rule).any():
+                    differs = batch.write(torch.full_like(chosen, number), model.rival_network) != outputs[batch.rows]
+                    disputed.update(batch.rows[takers & differs].tolist())
+    return Predictions(outputs.tolist(), rules, tuple(new), sorted(disputed))
+
+
+def query_of(corpus: Corpus) -> Query:
+    return Query.of(list(corpus.stems), corpus.tags)
+
+
+def listed_outputs(model: Model, query: Query) -> list[dict[str, float]]:
+    """Each stem's outputs in the training data."""
+    split = model.network.inventory.split
+    stems = map(split, query.stems) if model.network.inventory.segmenter.spaced else query.stems
+    return list(map(model.attested, stems, known_tags(model, query) or [None] * len(query.stems)))
+
+
+def prefer_listed(model: Model, query: Query, outputs: list[Form]) -> list[Form]:
+    """`outputs`, with the commonest attested output for each training stem."""
+    found = zip(query.stems, outputs, listed_outputs(model, query), strict=True)
+    return [shaped_like(model, stem, next(iter(listed))) if listed else output for stem, output, listed in found]
+
+
+def new_segments_note(new: Sequence[str]) -> str:
+    return f"New, not seen in training, and copied like any other segment: {some(map(repr, new[:12]), len(new))}."
+
+
+def shaped_like(model: Model, stem: Form, output: str) -> Form:
+    inventory = model.network.inventory
+    return inventory.segmenter.join_like(stem, inventory.split(output))
+
+
+@torch.no_grad()
+def candidates(model: Model, query: Query, listed: bool = False) -> list[list[Candidate]]:
+    """Each stem's possible outputs, with the prediction first and the rest by probability.
+
+    A rule's share is split with its rivals by their odds. A stem with several attested outputs has those;
+    with `listed`, so does a stem with one.
+    """
+    found: list[list[Candidate]] = [[] for _ in query.stems]
+    with one_thread():
+        for batch in batches(model, query, rivals=True):
+            for row, ranked in zip(batch.rows, _ranked(model, batch), strict=True):
+                found[row] = ranked
+    for row, attested in enumerate(listed_outputs(model, query)):
+        if len(attested) > (0 if listed else 1):
+            found[row] = [Candidate(shaped_like(model, query.stems[row], o), share) for o, share in attested.items()]
+    return found
+
+
+def _ranked(model: Model, batch: Batch) -> list[list[Candidate]]:
+    shares, chosen = batch.shares().cpu().double().numpy(), batch.chosen()
+    totals: list[dict[Form, float]] = [{output: 0.0} for output in batch.write(chosen)]
+    for number in np.flatnonzero(shares.max(axis=0) > _LEAST_SHARE).tolist():
+        rivals = [(at, rival.odds) for at, rival in enumerate(model.rivals) if rival.rule == number]
+        writers = [(model.network, number, 1.0), *((model.rival_network, at, odds) for at, odds in rivals)]
+        share = shares[:, number] / sum(odds for _, _, odds in writers)
+        if not model.grammar.rules[number].is_rounded:
+            share = share * model.network.confidence(batch.stems, number)
+        for network, at, odds in writers:
+            for total, output, part in zip(
+                totals, batch.write(torch.full_like(chosen, at), network), share * odds, strict=True
+            ):
+                if part > _LEAST_SHARE:
+                    total[output] = total.get(output, 0.0) + float(part)
+    listed = ([Candidate(*item) for item in total.items()] for total in totals)
+    return [[first, *sorted(rest, key=lambda each: -each.probability)] for first, *rest in listed]
+
+
+@torch.no_grad()
+def log_prob(model: Model, query: Query, outputs: Sequence[Form]) -> list[float]:
+    found = np.zeros(len(outputs))
+    with one_thread():
+        for batch in batches(model, query, outputs):
+            assert batch.outputs is not None
+            found[batch.rows] = model.network.log_prob(batch.stems, batch.outputs, batch.shares()).cpu().numpy()
+    return found.tolist()
+
+
+def unexplained(model: Model, predictions: Sequence[Form]) -> list[int]:
+    """The training rows that are not predicted, other than variants that a rule derives."""
+    corpus = model.training
+    wrong = [
+        row for row, two in enumerate(zip(predictions, corpus.outputs, strict=True)) if spell(two[0]) != spell(two[1])
+    ]
+    varying = [row for row in wrong if len(model.attested(corpus.stems[row], corpus.tags_at(row))) > 1]
+    derived = set()
+    with torch.no_grad():
+        for batch in batches(model, query_of(corpus.select(varying))):
+            shares = batch.shares()
+            for number in shares.any(dim=0).nonzero()[:, 0].tolist():
+                written = zip(
+                    batch.rows,
+                    batch.write(torch.full_like(batch.stems.lengths, number)),
+                    shares[:, number].tolist(),
+                    strict=True,
+                )
+                derived |= {
+                    varying[at]
+                    for at, form, share in written
+                    if share and spell(form) == spell(corpus.outputs[varying[at]])
+                }
+    return [row for row in wrong if row not in derived]

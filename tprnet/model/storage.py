@@ -1,0 +1,203 @@
+"""A model as one versioned JSON file. Loading runs no code from it. docs/data.md gives the format."""
+
+import hashlib
+import json
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+
+from tprnet import __version__
+from tprnet.errors import InputError, ModelFileError
+from tprnet.forms import limits
+from tprnet.forms.corpus import Corpus
+from tprnet.forms.files import write_atomically
+from tprnet.forms.inventory import CLASSES, Inventory
+from tprnet.forms.segmenter import Form, Segmenter, as_form
+from tprnet.forms.sounds import SoundClass
+from tprnet.forms.tables import Source
+from tprnet.grammar.data import from_data, read_json, to_data
+from tprnet.grammar.landmarks import properties_read
+from tprnet.grammar.rules import Affix, Grammar, Rival, Rule
+from tprnet.layers import Network
+from tprnet.learning.recipes import Recipe
+from tprnet.model.model import Model
+from tprnet.tpr import Roles
+
+FORMAT, VERSION = "tprnet-model", 1
+_REMEDY = "Fit the model again, or restore the file from a backup."
+_MOST_WEIGHTS = 20_000_000
+
+
+@dataclass(frozen=True)
+class _Inventory:
+    segments: tuple[str, ...]
+    declared: tuple[str, ...]
+    spaced: bool
+    classes: dict[str, SoundClass]
+    features: dict[str, tuple[str, ...]]
+    own_features: bool
+
+    @classmethod
+    def of(cls, inventory: Inventory) -> "_Inventory":
+        """Each segment's class and features are written out, so that no later library can change them."""
+        classes = {**inventory.classes, **{s: inventory.class_of(s) for s in inventory.segments}}
+        features = {**inventory.features, **{s: inventory.features_of(s) for s in inventory.segments}}
+        listed = {segment: tuple(sorted(names)) for segment, names in features.items()}
+        return cls(
+            inventory.segments,
+            inventory.segmenter.declared,
+            inventory.segmenter.spaced,
+            classes,
+            listed,
+            inventory.own_features,
+        )
+
+    def restored(self) -> Inventory:
+        limits.check(len(self.segments), 2 * limits.INVENTORY, "it has {} segments", "")
+        names = {name for names in self.features.values() for name in names}
+        if "" in self.segments + self.declared or len(set(self.segments)) < len(self.segments):
+            raise InputError("a segment is empty or repeated")
+        if len(names) > limits.INVENTORY or any(name in (*CLASSES, "symbol") or name[:1] in "/" for name in names):
+            raise InputError("its features are too many, or have reserved names")
+        features = {segment: frozenset(names) for segment, names in self.features.items()}
+        return Inventory(
+            self.segments, Segmenter(self.declared, self.spaced), self.classes, features, self.own_features
+        )
+
+
+@dataclass(frozen=True)
+class _Content:
+    seed: int
+    recipe: Recipe
+    settings: _Inventory
+    inventory: _Inventory
+    roles: tuple[tuple[float, ...], ...]
+    grammar: Grammar
+    rivals: tuple[Rival, ...]
+    curve: tuple[float, ...]
+
+
+def as_text(model: Model, settings: Inventory, roles: Roles) -> str:
+    vectors = () if roles.vectors is None else tuple(map(tuple, roles.vectors.tolist()))
+    inventories = _Inventory.of(settings), _Inventory.of(model.network.inventory)
+    content = _Content(
+        model.seed, model.recipe, *inventories, vectors, model.network.export(), model.rivals, model.curve
+    )
+    data = {"format": FORMAT, "version": VERSION, "tprnet": __version__, **to_data(content)}
+    del data["type"]
+    corpus = model.training
+    data["training"] = {
+        "stems": corpus.stems,
+        "outputs": corpus.outputs,
+        "tags": corpus.tags,
+        "counts": corpus.counts,
+    }
+    try:
+        return _layout({**data, "checksum": checksum(data)})
+    except ValueError:
+        raise InputError("The network's weights hold NaN or infinity, so it was not saved. Train it again.") from None
+
+
+def save(model: Model, settings: Inventory, roles: Roles, path: str | os.PathLike[str]) -> None:
+    text = as_text(model, settings, roles)
+    limits.check(
+        len(text.encode("utf-8", "replace")),
+        limits.FILE_BYTES,
+        "The model would take {} bytes",
+        "Fit on fewer pairs.",
+    )
+    write_atomically(path, text)
+
+
+def load(source: Source) -> tuple[Model, Inventory, Roles]:
+    """The model, the settings that it was fitted with, and its roles."""
+    name, data = read_json(source, "Give a file that `tprnet fit` or `save` wrote.")
+    if not isinstance(data, dict) or data.get("format") != FORMAT:
+        raise ModelFileError(f"{name} is not a tprnet model. Give a file that `tprnet fit` or `save` wrote.")
+    if type(data.get("version")) is int and data["version"] > VERSION:
+        raise ModelFileError(
+            f"{name} comes from a newer tprnet: it has format version {data['version']}, "
+            f"and this one reads up to {VERSION}. Upgrade tprnet."
+        )
+    try:
+        if data.pop("checksum", None) != checksum(data) or data.get("version") != VERSION:
+            raise InputError("its checksum does not match")
+        fields = {key: value for key, value in data.items() if key not in ("format", "version", "tprnet", "training")}
+        content: _Content = from_data(_Content, fields, "model")
+        return (
+            _restored(content, _training(data.get("training"))),
+            content.settings.restored(),
+            _roles(content.roles),
+        )
+    except (ValueError, RecursionError) as error:
+        raise ModelFileError(
+            f"{name} has been edited or damaged: {str(error).rstrip('. ')}. {_REMEDY} "
+            "To change a rule, edit the output of `tprnet describe --json` and pass it as --grammar."
+        ) from None
+
+
+def checksum(data: dict[str, Any]) -> str:
+    """It ignores spacing and the order of keys."""
+    return hashlib.sha256(json.dumps(data, sort_keys=True, allow_nan=False).encode()).hexdigest()
+
+
+def check_size(rules: list[Rule], inventory: Inventory) -> None:
+    """Refuse rules whose network would be far larger than their description."""
+    segments = len(
+        {
+            *inventory.segments,
+            *(s for r in rules for p in r.pieces if isinstance(p, Affix) for s in p.segments),
+        }
+    )
+    limits.check(segments, 2 * limits.INVENTORY, "The grammar has {} segments", "Use fewer.")
+    weights = 0
+    for rule in rules:
+        read = {name for span in rule.spans for cut in (span.start, span.end) for name in properties_read(cut)}
+        weights += sum(
+            p.room * segments if isinstance(p, Affix) else 12 * len(read) + len(p.changes) * segments
+            for p in rule.pieces
+        )
+    limits.check(weights, _MOST_WEIGHTS, "The grammar needs {} weights", "Use fewer or shorter affixes.")
+
+
+def _layout(data: dict[str, Any]) -> str:
+    lines = (f'  "{key}": {json.dumps(value, ensure_ascii=False, allow_nan=False)}' for key, value in data.items())
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def _restored(content: _Content, training: Corpus) -> Model:
+    inventory, grammar = content.inventory.restored(), content.grammar
+    check_size([*grammar.rules, *(rival.alternative for rival in content.rivals)], inventory)
+    if (
+        not inventory.segments
+        or content.seed < 0
+        or not all(0 <= r.rule < len(grammar.rules) and r.odds >= 0 for r in content.rivals)
+    ):
+        raise InputError("it has no segments, a negative seed, or a rival to no rule")
+    if training and set(training.tags or ()) != set(grammar.tags):
+        raise InputError("its pairs and its rules have different tags")
+    model = Model(Network(grammar, inventory), training, content.rivals, content.curve, content.seed, content.recipe)
+    if model.rivals and model.rival_network.inventory.segments != model.network.inventory.segments:
+        raise InputError("a rival has unknown segments")
+    return model
+
+
+def _training(data: Any) -> Corpus:
+    if not isinstance(data, dict) or set(data) != {"stems", "outputs", "tags", "counts"}:
+        raise InputError("it lacks its training pairs")
+    forms = [_forms(data[column], column) for column in ("stems", "outputs")]
+    tags = None if data["tags"] is None else list(from_data(tuple[str, ...], data["tags"], "tags"))
+    counts = None if data["counts"] is None else list(from_data(tuple[float, ...], data["counts"], "counts"))
+    return Corpus(forms[0], forms[1], tags, counts)
+
+
+def _forms(data: Any, where: str) -> list[Form]:
+    if isinstance(data, list) and set(map(type, data)) <= {str} and all(map(str.strip, data)):
+        return data
+    return [as_form(form) for form in from_data(list, data, where)]
+
+
+def _roles(vectors: tuple[tuple[float, ...], ...]) -> Roles:
+    return Roles(torch.tensor(vectors) if vectors else None)

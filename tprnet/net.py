@@ -1,0 +1,277 @@
+"""`ReduplicationNet`, the public face of the network. It checks its arguments and delegates."""
+
+import os
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Any, Self, overload
+
+import numpy as np
+import torch
+from jaxtyping import Float
+from torch import Tensor, nn
+
+from tprnet.analysis import evaluation
+from tprnet.analysis.analysis import NO_PATTERN, Analysis
+from tprnet.analysis.derivation import Derivation
+from tprnet.analysis.describing import describe
+from tprnet.analysis.explaining import explain
+from tprnet.analysis.parsing import Parser
+from tprnet.errors import InputError, NotFittedError, warn
+from tprnet.forms.checks import doubts
+from tprnet.forms.corpus import Corpus, Pairs, accuracy
+from tprnet.forms.dataset import prepare
+from tprnet.forms.display import arrow, counted, some
+from tprnet.forms.files import write_atomically
+from tprnet.forms.inventory import Inventory
+from tprnet.forms.queries import Query, Tags
+from tprnet.forms.segmenter import Form, spell
+from tprnet.forms.settings import FeatureTable, SegmentList, listed_segments, settle
+from tprnet.forms.tables import Source
+from tprnet.grammar.data import read_grammar
+from tprnet.grammar.rules import Grammar
+from tprnet.layers import Network, Reading
+from tprnet.learning.fit import learn
+from tprnet.learning.recipes import Recipe
+from tprnet.learning.templates import untrained
+from tprnet.model import prediction, storage
+from tprnet.model.batches import known_tags
+from tprnet.model.model import Model
+from tprnet.model.prediction import Candidate
+from tprnet.tpr import Decoder, Roles
+
+
+class ReduplicationNet(nn.Module):
+    """Learns reduplication from (stem, output) pairs.
+
+    >>> net = ReduplicationNet().fit([("pusa", "pupusa"), ("trabaho", "tratrabaho"), ("aso", "aaso")])
+    >>> net.predict("tubo")
+    'tutubo'
+
+    `segments` declares multi-letter segments. `vowels`, `consonants` and `marks` override classes, and
+    `features` replaces the library's features. Given an `inventory`, the constructor builds the paper's
+    rule with random weights (from `seed`, with room for `affix_length` segments), ready to be trained
+    inside another model. `roles` are the role vectors of `embed`, `forward` and `decode`.
+    """
+
+    def __init__(
+        self,
+        inventory: Inventory | SegmentList = None,
+        *,
+        segments: SegmentList = None,
+        vowels: SegmentList = None,
+        consonants: SegmentList = None,
+        marks: SegmentList = None,
+        features: FeatureTable = None,
+        roles: Roles | None = None,
+        affix_length: int = 4,
+        seed: int = 0,
+    ) -> None:
+        super().__init__()
+        self.settings = settle(segments, vowels, consonants, marks, features)
+        self.roles = roles or Roles()
+        self.network: Network | None = None
+        self._model: Model | None = None
+        self.anchor: Tensor
+        self.register_buffer("anchor", torch.zeros(0), persistent=False)  # follows `.to(device)` before a fit
+        if inventory is not None:
+            if not isinstance(inventory, Inventory):
+                inventory = self.settings.declaring(listed_segments(inventory, self.settings.segmenter.declared))
+            network = untrained(
+                inventory,
+                _whole(affix_length, "affix_length", 0),
+                np.random.default_rng(_whole(seed, "seed", 0)),
+            )
+            self._adopt(Model(network, seed=seed))
+
+    def fit(
+        self,
+        pairs: Corpus | Pairs,
+        seed: int = 0,
+        *,
+        recipe: str | Recipe = "default",
+        progress: bool | None = None,
+    ) -> Self:
+        """Learn afresh from `(stem, output)` or `(stem, output, tags)`. A warning names any unexplained pairs.
+
+        `progress` shows a bar once the fit is slow: always, never, or (None) on a terminal.
+        """
+        seed, recipe = _whole(seed, "seed", 0), Recipe.named(recipe)
+        data = prepare(pairs, self.settings)
+        for doubt in doubts(data.corpus, data.inventory):
+            warn(doubt)
+        fit = learn(data, recipe, seed, self.anchor.device, progress)
+        self._adopt(Model(Network(fit.grammar, data.inventory), data.corpus, fit.rivals, fit.curve, seed, recipe))
+        if not fit.grammar.has_pattern:
+            warn(NO_PATTERN)
+        elif not fit.derives_all and (exceptions := self.exceptions):
+            listed = some((arrow(*pair) for pair in exceptions[:5]), len(exceptions))
+            warn(f"{len(exceptions):,} of {counted(len(data), 'training pair')} unexplained: {listed}.")
+        return self
+
+    @classmethod
+    def from_grammar(
+        cls,
+        grammar: Grammar | Analysis | Source | dict[str, Any],
+        pairs: Corpus | Pairs | None = None,
+        *,
+        inventory: Inventory | None = None,
+        **settings: Any,
+    ) -> Self:
+        """A network set to an analysis that was written or edited by hand. `describe` will count its `pairs`.
+
+        Segments are split and classed as in `inventory`, or by the constructor's `settings`.
+        """
+        net = cls(**settings)
+        if inventory is None:
+            inventory = grammar.inventory if isinstance(grammar, Analysis) else net.settings
+        if not isinstance(grammar, Grammar):
+            grammar = grammar.grammar if isinstance(grammar, Analysis) else read_grammar(grammar)
+        training = Corpus([], [])
+        if pairs is not None:
+            data = prepare(pairs, inventory)
+            training, inventory = data.corpus, data.inventory
+        storage.check_size(list(grammar.rules), inventory)
+        return net._adopt(Model(Network(grammar, inventory if len(inventory) else inventory.extended("a")), training))
+
+    @overload
+    def predict(self, stems: Form, tags: Tags = None, *, listed: bool = False) -> Form: ...
+    @overload
+    def predict(self, stems: list[str] | list[Form], tags: Tags = None, *, listed: bool = False) -> list[Form]: ...
+    @overload
+    def predict(self, stems: Form, tags: Tags = None, *, n: int) -> list[Candidate]: ...
+    @overload
+    def predict(self, stems: list[str] | list[Form], tags: Tags = None, *, n: int) -> list[list[Candidate]]: ...
+    def predict(self, stems: Any, tags: Tags = None, *, n: int | None = None, listed: bool = False) -> Any:
+        """The output for a stem, or for each of a list, in the shape that the stem came in.
+
+        With `n`, the best `n` as `(output, probability)`. With `listed`, a training stem gets its attested output.
+        """
+        model, query = self.model, Query.of(stems, tags)
+        if not model.grammar.has_pattern:
+            warn(f"{NO_PATTERN} Stems are returned unchanged.")
+        if n is not None:
+            return query.answer([ranked[: _whole(n, "n", 1)] for ranked in prediction.candidates(model, query, listed)])
+        outputs, _, new, _ = prediction.predict(model, query)
+        if new and model.training:
+            warn(prediction.new_segments_note(new))
+        return query.answer(prediction.prefer_listed(model, query, outputs) if listed else outputs)
+
+    def score(self, pairs: Corpus | Pairs, tags: Tags = None) -> float:
+        """The share of the outputs that the rules predict exactly."""
+        corpus, query = self._read(pairs, tags)
+        return accuracy(prediction.predict(self.model, query).outputs, corpus)
+
+    def log_prob(self, pairs: Corpus | Pairs, tags: Tags = None) -> list[float]:
+        """The natural log of each output's probability given its stem, summed over rules, cuts and affixes."""
+        corpus, query = self._read(pairs, tags)
+        return prediction.log_prob(self.model, query, corpus.outputs)
+
+    def describe(self) -> Analysis:
+        """What the network has learned, as data and as text."""
+        return describe(self.model)
+
+    def explain(self, stem: Any, tags: Tags = None) -> Any:
+        """The `Derivation` of a stem's output, or one for each of a list."""
+        query = Query.of(stem, tags)
+        return query.answer([explain(self.model, *each, self.roles) for each in query.with_tags()])
+
+    def parse(self, word: Any, tags: Tags = None, *, n: int = 10) -> Any:
+        """The best `n` derivations that end in a word, or such a list for each of a list of words."""
+        query, parser = Query.of(word, tags), Parser(self.model, self.roles)
+        parses: list[list[Derivation]] = [parser.parse(*each, _whole(n, "n", 1)) for each in query.with_tags()]
+        return query.answer(parses)
+
+    def held_out(self, folds: int | None = None) -> evaluation.Evaluation:
+        """The accuracy of a second fit on 3/4 of the training stems, tested on the rest; or by cross-validation."""
+        model = self.model
+        return evaluation.held_out(
+            lambda train: self.blank().fit(train, model.seed, recipe=model.recipe),
+            model.training,
+            model.seed,
+            folds,
+        )
+
+    def report(
+        self, path: str | os.PathLike[str], pairs: Corpus | Pairs | None = None, title: str = "Reduplication"
+    ) -> None:
+        """Write an HTML page. Its accuracy is on `pairs`; if those are the training pairs or None, it is `held_out`."""
+        from tprnet.analysis.report import report  # imports matplotlib
+
+        corpus = self.training_pairs if pairs is None else Corpus.of(pairs).with_spaces_read()
+        if corpus != self.training_pairs:
+            write_atomically(path, report(self, evaluation.evaluate(self, corpus), title))
+        else:
+            write_atomically(path, report(self, self.held_out() if evaluation.can_hold_out(corpus) else None, title))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model, with its training pairs, as one JSON file. A failed save leaves any old file whole."""
+        storage.save(self.model, self.settings, self.roles, path)
+
+    @classmethod
+    def load(cls, path: Source) -> Self:
+        net = cls()
+        model, net.settings, net.roles = storage.load(path)
+        return net._adopt(model)
+
+    def blank(self) -> Self:
+        """An unfitted net with the same settings, on the same device."""
+        net = type(self)(roles=self.roles).to(self.anchor.device)
+        net.settings = self.settings
+        return net
+
+    def forward(
+        self, stems: Float[Tensor, "batch filler role"], tags: Tags = None, hard: bool = False
+    ) -> Float[Tensor, "batch filler output_role"]:
+        """From stems' TPRs to the expected TPRs of their outputs; with `hard`, to those at the best cuts."""
+        network = self.model.network
+        if not isinstance(stems, Tensor) or stems.ndim != 3 or stems.shape[1] != len(network.symbols.components):
+            raise InputError(
+                f"forward takes a tensor of shape (batch, {len(network.symbols.components)}, role). Use embed."
+            )
+        cells = known_tags(self.model, Query.of(["?"] * len(stems), tags))
+        spellings = (
+            list(map(spell, Decoder(network.symbols).read(stems, self.roles))) if self.model.grammar.lexicon else ()
+        )
+        return self.roles.bind(network(Reading(self.roles.unbind(stems), network.symbols), cells, spellings, hard))
+
+    def embed(self, forms: Sequence[Form]) -> Float[Tensor, "batch filler role"]:
+        """The TPRs of forms, with start and end symbols, and zero past the end."""
+        return self.model.network.symbols.embed(forms, self.roles)
+
+    def decode(self, tprs: Float[Tensor, "batch filler role"]) -> list[str]:
+        """The likeliest string for each TPR."""
+        return list(map(spell, Decoder(self.model.network.symbols).read(tprs, self.roles)))
+
+    @property
+    def model(self) -> Model:
+        if self._model is None:
+            raise NotFittedError("This net has not learned anything yet. Call fit, or use ReduplicationNet.load.")
+        return self._model
+
+    @property
+    def inventory(self) -> Inventory:
+        return self.model.network.inventory
+
+    @property
+    def training_pairs(self) -> Corpus:
+        return self.model.training
+
+    @property
+    def exceptions(self) -> Corpus:
+        """The training pairs that the rules do not explain."""
+        outputs = prediction.predict(self.model, prediction.query_of(self.training_pairs)).outputs
+        return self.training_pairs.select(prediction.unexplained(self.model, outputs))
+
+    def _adopt(self, model: Model) -> Self:
+        self._model, self.network = model, model.network.to(self.anchor.device)
+        return self
+
+    def _read(self, pairs: Corpus | Pairs, tags: Tags) -> tuple[Corpus, Query]:
+        corpus = Corpus.of(pairs).with_spaces_read() if self.inventory.segmenter.spaced else Corpus.of(pairs)
+        return corpus, Query.of(list(corpus.stems), corpus.tags if tags is None else tags)
+
+
+def _whole(value: object, name: str, least: int) -> int:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} must be a whole number from {least} up, not {value!r}.")
+    return int(value)
