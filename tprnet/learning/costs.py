@@ -11,13 +11,15 @@ from tprnet.grammar.conditions import Condition, Path
 from tprnet.grammar.landmarks import Weights
 from tprnet.grammar.rules import Affix, Rule
 
-EXCEPTION = 18.0  # listing one output
+EXCEPTION = 16.0  # listing one output
+LISTING = 3.0  # naming a stem that takes a rule which the gate does not predict
 CASE = 3.0  # one more case of the gate, before its tests
 CHANGE = 7.0  # one more change, before its operation and its tests
 _PIECE = 1.5
 _CROSSED = 25.0
 _AFFIX_SEGMENT = 4.5
 NEGATION = 1.5
+FURTHER_PATH = 5.0  # for a condition that looks at one more place
 _FAMILIAR = (
     "labial",
     "coronal",
@@ -55,13 +57,13 @@ def change_bits(change: Change) -> float:
 
 def condition_bits(condition: Condition) -> float:
     paths = dict.fromkeys(test.path for test in condition)
-    return sum(map(path_bits, paths)) + sum(property_bits(test.has) + NEGATION * (not test.truth) for test in condition)
+    return FURTHER_PATH * max(len(paths.keys() - {("here",)}) - 1, 0) + sum(map(path_bits, paths)) + sum(property_bits(test.has) + NEGATION * (not test.truth) for test in condition)
 
 
 @cache
 def path_bits(path: Path) -> float:
     unusual = sum(step.partition(" ")[2] not in ("segment", "vowel") or step.startswith("around") for step in path[1:])
-    return 0.5 + 1.2 * (len(path) - 1) + 1.0 * unusual + 0.1 * (path[0] == "end")
+    return 0.5 + 1.2 * (len(path) - 1) + 1.5 * max(len(path) - 3, 0) + 1.0 * unusual + 0.1 * (path[0] == "end")
 
 
 def property_bits(name: str) -> float:

@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from jaxtyping import Bool, Float
+from jaxtyping import Bool, Float, Int
 from torch import Tensor
 from torch.nn.functional import logsigmoid
 
@@ -20,6 +22,7 @@ from tprnet.learning.descent import descend
 _RULES_TRIED = 5  # for each new case
 _MOST_CASES = 60
 _MOST_RETRIED = 8
+_MINOR = 0.15  # the share of pairs from which a rule is kept though nothing predicts it
 _FAMILIAR = 7.5  # bits
 _BROAD = 12.0  # bits for a condition that every stem meets
 _FUSSY = 6  # a strictness that admits only conditions with few counterexamples
@@ -59,6 +62,18 @@ class Choice:
         return costs.CASE + costs.condition_bits(self.condition) + bool(self.condition) * _BROAD * self.met.mean()
 
 
+class Tally(NamedTuple):
+    hits: Float[np.ndarray, "case"]  # the weight that each case derives
+    misses: Float[np.ndarray, "case"]  # and that it passes on
+    taken: Int[np.ndarray, "row"]  # each row's case; past the last, for an exception
+    likeliest: Int[np.ndarray, "row"]  # the case that the gate would pick
+    listed: Bool[np.ndarray, "row"]  # derived, but not by that case's rule
+
+    @property
+    def reliabilities(self) -> Float[np.ndarray, "case"]:
+        return (self.hits + 0.5) / (self.hits + self.misses + 1)
+
+
 @dataclass
 class Selection:
     """Builds an ordered list of cases for some pairs. A pair takes the first case that it meets and that derives it."""
@@ -67,27 +82,45 @@ class Selection:
     bits: Float[np.ndarray, "rule"]
     weights: Float[np.ndarray, "row"]
     table: TestTable
+    has_classes: bool = False  # whether other cells will tell which of several rules a stem takes
 
     def __post_init__(self) -> None:
         self._lengths: dict[tuple[Choice, ...], float] = {}
+        self._listing = 0.0 if self.has_classes else costs.LISTING
         self._always = [Choice(rule, (), np.ones(len(self.weights), dtype=bool)) for rule in range(len(self.bits))]
 
-    def tally(self, cases: Sequence[Choice]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The weight that each case derives and that it passes on, and each row's case (past the last if none)."""
-        met = np.array([case.met for case in cases], dtype=bool).reshape(len(cases), len(self.weights))
-        takes = np.vstack([met & self.derived.T[[case.rule for case in cases]], np.ones_like(self.weights, bool)])
-        taken, numbers = takes.argmax(axis=0), np.arange(len(cases))[:, None]
-        return (taken == numbers) @ self.weights, (met & (taken > numbers)) @ self.weights, taken
+    def tally(self, cases: Sequence[Choice]) -> Tally:
+        met, derived = np.array([case.met for case in cases]), self.derived.T[[case.rule for case in cases]]
+        taken = np.vstack([met & derived, np.ones_like(met[0])]).argmax(axis=0)
+        numbers = np.arange(len(cases))[:, None]
+        hits, misses = (taken == numbers) @ self.weights, (met & (taken > numbers)) @ self.weights
+        takes = met * ((hits + 0.5) / (hits + misses + 1))[:, None]
+        likeliest = (takes * (1 - takes).cumprod(axis=0) / (1 - takes)).argmax(axis=0)
+        listed = (taken < len(cases)) & ~derived[likeliest, np.arange(len(taken))]
+        return Tally(hits, misses, taken, likeliest, listed)
 
     def length(self, cases: Sequence[Choice]) -> float:
-        if cases and all(case.condition for case in cases):
-            return np.inf  # some case must serve any stem
+        """Some case must serve any stem. Without lexical classes, no condition comes after it."""
+        if not cases:
+            return costs.EXCEPTION * self.weights.sum()
+        plain = [not case.condition for case in cases]
+        if not any(plain) or (not self.has_classes and plain != sorted(plain)):
+            return np.inf
         if (key := tuple(cases)) not in self._lengths:
-            hits, misses, _ = self.tally(cases)
-            model = self.bits[sorted({case.rule for case in cases})].sum() + sum(c.bits for c in cases)
-            exceptions = costs.EXCEPTION * (self.weights.sum() - hits.sum())
-            self._lengths[key] = round(model + costs.outcome_bits(hits, misses).sum() + exceptions, 6)
+            hits, misses, _, _, listed = self.tally(cases)
+            model = self.bits[sorted({case.rule for case in cases})].sum() + sum(case.bits for case in cases)
+            data = costs.outcome_bits(hits, misses).sum() + costs.EXCEPTION * (self.weights.sum() - hits.sum())
+            self._lengths[key] = round(model + data + self._listing * (self.weights @ listed), 6)
         return self._lengths[key]
+
+    def without_strays(self, cases: list[Choice], varies: Bool[np.ndarray, "row"]) -> list[Choice]:
+        """A rare rule that nothing predicts is no rule: its pairs are exceptions. `varies` marks free variants."""
+        if len(cases) < 2 or self.has_classes:
+            return cases
+        hits, _, taken, likeliest, _ = self.tally(cases)
+        varying = np.bincount(taken[varies], minlength=len(cases) + 1)[:-1] >= 2
+        kept = list(compress(cases, np.isin(range(len(cases)), likeliest) | varying | (hits >= _MINOR * hits.sum())))
+        return kept if not kept[-1].condition else [*kept[:-1], self._always[kept[-1].rule]]
 
     def grow(self, start: Sequence[Choice] = (), thorough: bool = False) -> list[Choice]:
         """Extend `start`, or the best single rule. A `thorough` search also begins afresh, and retries each case."""
@@ -114,9 +147,10 @@ class Selection:
 
     def _extensions(self, cases: list[Choice], strictness: float) -> Iterator[list[Choice]]:
         """Each promising rule with its best condition, put first, or just before the first case that has none."""
-        hits, misses, taken = self.tally(cases)
-        row_bits = costs.EXCEPTION * (taken == len(cases))
-        for number, (case, share) in enumerate(zip(cases, (hits + 0.5) / (hits + misses + 1), strict=True)):
+        tally = self.tally(cases)
+        taken = tally.taken
+        row_bits = costs.EXCEPTION * (taken == len(cases)) + self._listing * tally.listed
+        for number, (case, share) in enumerate(zip(cases, tally.reliabilities, strict=True)):
             row_bits = (
                 row_bits - np.log2(share) * (taken == number) - np.log2(1 - share) * (case.met & (taken > number))
             )

@@ -35,7 +35,6 @@ _EVIDENCE = 160  # pairs that one round rounds its rules on
 _CHANGED = 3  # rules of each round that changes are sought for
 _MOST_ROUNDS = 16
 _MOST_LEFT, _MOST_RECOMBINED = 500, 60
-_MINOR = 0.15  # the share of pairs from which a rule is kept though nothing predicts it
 
 
 @dataclass
@@ -76,7 +75,7 @@ class Growth:
                 self._grow(tags)
             self._recombine()
             for tags in self.groups:
-                self.cases[tags] = self._without_strays(tags, self._select(tags, thorough=True)[0])
+                self.cases[tags] = self._select(tags, final=True)[0]
         used = list(dict.fromkeys(case.rule for cases in self.cases.values() for case in cases))
         used.sort(key=lambda rule: -self.pool.derives[self.pool.rules[rule]].sum())
         found = []
@@ -188,35 +187,23 @@ class Growth:
         is_wanted = np.isin(evidence.rows, self.rows[wanted])
         self.pool.add([with_changes(rule, evidence, is_wanted) for rule in dict.fromkeys(rules) if rule.is_rounded])
 
-    def _select(self, tags: str | None, thorough: bool = False) -> tuple[list[Choice], float]:
+    def _select(self, tags: str | None, final: bool = False) -> tuple[list[Choice], float]:
+        """The best cases that the pool allows, and their description length."""
         members = self.groups[tags]
-        derived = self.pool.derived[members]
         paid = [self.pool.rules[case.rule] for other, cases in self.cases.items() if other != tags for case in cases]
         cases = self._single_rule(members)
-        if not self.pool.rules or (cases and derived[:, cases[0].rule].all() and not paid):
-            return cases, self._selection(members, TestTable([], derived[:, :0]), paid).length(cases)
+        if not self.pool.rules or (cases and self.pool.derived[members, cases[0].rule].all() and not paid):
+            return cases, self._selection(members, paid).length(cases)
         if tags not in self._tables:
             self._tables[tags] = TestTable(self._tests, self._outcomes[members])
-        selection = self._selection(members, self._tables[tags], paid)
-        cases = selection.grow(self.cases.get(tags, ()), thorough) or cases
-        return cases, selection.length(cases)
+        selection = self._selection(members, paid, self._tables[tags])
+        cases = selection.grow(self.cases.get(tags, ()), thorough=final) or cases
+        return selection.without_strays(cases, self.varies[members]) if final else cases, selection.length(cases)
 
-    def _without_strays(self, tags: str | None, cases: list[Choice]) -> list[Choice]:
-        """A rare rule that nothing predicts is no rule, and its pairs are exceptions. Variants and classes may predict."""
-        if len(cases) < 2 or len(self.groups) > 1:
-            return cases
-        members = self.groups[tags]
-        hits, misses, taken = self._selection(members, TestTable([], np.zeros((0, 0), dtype=bool)), []).tally(cases)
-        varying = np.bincount(taken[self.varies[members]], minlength=len(cases) + 1)[:-1] >= 2
-        default = next(case for case in cases if not case.condition)
-        predicted = np.array([bool(case.condition) for case in cases]) & (hits > misses)
-        kept = predicted | varying | (hits >= _MINOR * hits.sum())
-        return [case for case, keep in zip(cases, kept, strict=True) if keep or case is default]
-
-    def _selection(self, members: np.ndarray, table: TestTable, paid: list[Rule]) -> Selection:
-        return Selection(
-            self.pool.derived[members], np.array(prices(self.pool.rules, paid)), self.weights[members], table
-        )
+    def _selection(self, members: np.ndarray, paid: list[Rule], table: TestTable | None = None) -> Selection:
+        bits = np.array(prices(self.pool.rules, paid))
+        table = table or TestTable([], np.zeros((len(members), 0), dtype=bool))
+        return Selection(self.pool.derived[members], bits, self.weights[members], table, len(self.groups) > 1)
 
     def _single_rule(self, members: np.ndarray) -> list[Choice]:
         """The best rule alone. From very few pairs no rule pays, but one that keeps most of the stem is taken."""
@@ -237,11 +224,10 @@ class Growth:
     def _reliabilities(self, members: np.ndarray, cases: list[Choice]) -> list[float]:
         if not cases:
             return []
-        selection = self._selection(members, TestTable([], np.zeros((len(members), 0), dtype=bool)), [])
-        hits, misses, _ = selection.tally(cases)
+        selection = self._selection(members, [])
         right = np.pad(selection.derived[:, [case.rule for case in cases]], ((0, 0), (0, 1)))
         met = np.stack([case.met for case in cases], axis=1)
-        return fit_reliabilities(met, right, selection.weights, (hits + 0.5) / (hits + misses + 1))
+        return fit_reliabilities(met, right, selection.weights, selection.tally(cases).reliabilities)
 
     @cached_property
     def _tests(self) -> list[Test]:
