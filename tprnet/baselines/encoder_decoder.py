@@ -30,7 +30,7 @@ class EncoderDecoder(nn.Module):
     `attention` is False, "position" (the paper's equation 3) or "dot"; True means "dot". Training holds
     out a tenth of the pairs and keeps the weights that do best on them. It halves the rate when they
     stop improving, and ends after `patience` steps without gain, or after `max_steps`. Dropout is 0.1, or
-    0.3 on fewer than 500 pairs.
+    0.3 on fewer than 500 pairs. Adam's rate is 0.005 for a GRU and 0.003 for an SRNN.
     """
 
     def __init__(
@@ -40,7 +40,7 @@ class EncoderDecoder(nn.Module):
         *,
         embedding: int = 16,
         hidden: int = 64,
-        rate: float = 0.005,
+        rate: float | None = None,
         batch_size: int = 100,
         dropout: float | None = None,
         max_steps: int = 10_000,
@@ -55,7 +55,8 @@ class EncoderDecoder(nn.Module):
             raise InputError(f"Attention must be True, False, 'dot' or 'position', not {attention!r}.")
         self.cell, self.attention = cell, "dot" if attention is True else attention or None
         self.embedding, self.hidden, self.dropout = embedding, hidden, dropout
-        self.rate, self.batch_size, self.max_steps, self.patience = rate, batch_size, max_steps, patience
+        self.rate = rate or (0.005 if cell == "gru" else 0.003)
+        self.batch_size, self.max_steps, self.patience = batch_size, max_steps, patience
         self.settings = self.inventory = settle(segments, vowels)
         self.network: Seq2Seq | None = None
         self.steps = self.growth = 0  # steps trained; the most that an output exceeded its stem by
@@ -63,7 +64,7 @@ class EncoderDecoder(nn.Module):
         self.register_buffer("anchor", torch.zeros(0), persistent=False)  # follows `.to(device)`
 
     def fit(self, pairs: Corpus | Pairs, seed: int = 0, until: Callable[[Self], bool] | None = None) -> Self:
-        """Learn from the pairs. `until`, if given, is asked at each check whether to stop there."""
+        """Learn from the pairs. `until`, if given, is asked every 20 steps whether to stop there."""
         data = prepare(pairs, self.settings)
         if data.corpus.tags:
             raise InputError("EncoderDecoder does not read tags. Fit one on each tag's pairs.")
@@ -147,10 +148,10 @@ class EncoderDecoder(nn.Module):
             self._loss(network.train(), data, batch)[0].backward()
             nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             optimizer.step()
+            if until and self.steps % 20 == 0 and until(self):
+                return
             if self.steps % _CHECK_EVERY and self.steps < self.max_steps:
                 continue
-            if until and until(self):
-                return
             with torch.no_grad():
                 loss, right = self._loss(network.eval(), data, held_out)
             merit = (right.float().mean().item(), -loss.item())

@@ -27,6 +27,10 @@ class Seq2Seq(nn.Module):
         self.dropout = nn.Dropout(dropout)
         self.encoder = recurrence(embedding, hidden, batch_first=True)
         self.decoder = recurrence(embedding, hidden, batch_first=True)
+        if cell == "srnn":  # with torch's default weights, an SRNN forgets the stem before it can learn to keep it
+            for layer in (self.encoder, self.decoder):
+                nn.init.orthogonal_(layer.get_parameter("weight_hh_l0"))
+                layer.get_parameter("weight_ih_l0").data *= 0.5
         if attention:
             self.query = nn.Linear(hidden, roles if attention == "position" else hidden)
         width = 2 * hidden if attention else hidden

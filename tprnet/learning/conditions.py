@@ -90,7 +90,10 @@ class TestTable:
             sums = np.concatenate([sums, totals - sums], axis=2)
             bits = np.stack(
                 [
-                    spent + self.bits + (self.path_bits + costs.FURTHER_PATH * bool(chosen)) * (self.paths != self.paths[list(chosen), None]).all(axis=0)
+                    spent
+                    + self.bits
+                    + (self.path_bits + costs.FURTHER_PATH * bool(chosen))
+                    * (self.paths != self.paths[list(chosen), None]).all(axis=0)
                     for chosen, _, spent in beam
                 ]
             )

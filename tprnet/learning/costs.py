@@ -57,7 +57,11 @@ def change_bits(change: Change) -> float:
 
 def condition_bits(condition: Condition) -> float:
     paths = dict.fromkeys(test.path for test in condition)
-    return FURTHER_PATH * max(len(paths.keys() - {("here",)}) - 1, 0) + sum(map(path_bits, paths)) + sum(property_bits(test.has) + NEGATION * (not test.truth) for test in condition)
+    return (
+        FURTHER_PATH * max(len(paths.keys() - {("here",)}) - 1, 0)
+        + sum(map(path_bits, paths))
+        + sum(property_bits(test.has) + NEGATION * (not test.truth) for test in condition)
+    )
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import torch
@@ -80,6 +80,11 @@ def best_pieces(rule: RuleLayer, stems: Reading) -> list[list[Placed]]:
     return [list(pieces) for pieces in zip(*columns, strict=True)]
 
 
+@lru_cache(maxsize=8)
+def _scanner(landmarks: tuple[Landmark, ...], device: torch.device) -> Scanner:
+    return Scanner(landmarks).requires_grad_(False).to(device)
+
+
 class Evidence:
     """Checks quickly whether given cuts and affixes write the outputs of some pairs."""
 
@@ -95,7 +100,7 @@ class Evidence:
     @cached_property
     def gaps(self) -> Int[np.ndarray, "landmark word"]:
         """Where a scanner set to each landmark cuts each stem."""
-        scanner = Scanner(self.landmarks).to(self.symbols.fillers.device)
+        scanner = _scanner(self.landmarks, self.symbols.fillers.device)
         return scanner.scan(self.reading).scores.max(dim=1).indices.T.cpu().numpy()
 
     @cached_property

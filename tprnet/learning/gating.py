@@ -22,6 +22,7 @@ from tprnet.learning.descent import descend
 _RULES_TRIED = 5  # for each new case
 _MOST_CASES = 60
 _MOST_RETRIED = 8
+_AMONG_EXCEPTIONS, _CLEAR = 0.4, 0.05  # a rule needs this share of the exceptions' number, or of the derived pairs
 _MINOR = 0.15  # the share of pairs from which a rule is kept though nothing predicts it
 _FAMILIAR = 7.5  # bits
 _BROAD = 12.0  # bits for a condition that every stem meets
@@ -119,7 +120,11 @@ class Selection:
             return cases
         hits, _, taken, likeliest, _ = self.tally(cases)
         varying = np.bincount(taken[varies], minlength=len(cases) + 1)[:-1] >= 2
-        kept = list(compress(cases, np.isin(range(len(cases)), likeliest) | varying | (hits >= _MINOR * hits.sum())))
+        by_rule = np.array([hits[[other.rule == case.rule for other in cases]].sum() for case in cases])
+        # Among many typos, a few will look alike and meet some condition by chance.
+        stands_out = by_rule >= min(_AMONG_EXCEPTIONS * (self.weights.sum() - hits.sum()), _CLEAR * hits.sum())
+        picked = np.isin(range(len(cases)), likeliest) & stands_out
+        kept = list(compress(cases, picked | varying | (hits >= min(_MINOR * hits.sum(), hits.max()))))
         return kept if not kept[-1].condition else [*kept[:-1], self._always[kept[-1].rule]]
 
     def grow(self, start: Sequence[Choice] = (), thorough: bool = False) -> list[Choice]:

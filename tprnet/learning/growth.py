@@ -31,7 +31,7 @@ from tprnet.learning.restarts import Stage
 from tprnet.learning.rounding import DERIVED
 from tprnet.tpr import SymbolEmbedding
 
-_EVIDENCE = 160  # pairs that one round rounds its rules on
+_EVIDENCE = 120  # pairs that one round rounds its rules on
 _CHANGED = 3  # rules of each round that changes are sought for
 _MOST_ROUNDS = 16
 _MOST_LEFT, _MOST_RECOMBINED = 500, 60
@@ -87,10 +87,8 @@ class Growth:
             found += [Case(0, (), tags, 0.0)] * (not cases)
         return Grammar(tuple(self.pool.rules[rule] for rule in used) or (UNCHANGED,), tuple(found))
 
-    def evidence(self, members: np.ndarray) -> Evidence:
-        return Evidence(
-            self.data, sample(self.data, self.rows[members], _EVIDENCE, self.random), self.symbols, self.units
-        )
+    def evidence(self, members: np.ndarray, most: int = _EVIDENCE) -> Evidence:
+        return Evidence(self.data, sample(self.data, self.rows[members], most, self.random), self.symbols, self.units)
 
     def _grow(self, tags: str | None) -> None:
         """Exact copying is tried first, on what is left each time. Then segments may change."""

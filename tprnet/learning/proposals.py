@@ -11,7 +11,7 @@ from tprnet.learning.recipes import Recipe
 from tprnet.learning.restarts import Restarts, Stage
 from tprnet.learning.rounding import DERIVED, merit, round_shape, shapes
 
-_FIRST_CHECK, _CHECK_EVERY = 12, 6
+_FIRST_CHECK, _CHECK_EVERY = 8, 4
 _AGREEING = 2  # restarts that must derive every pair before training stops
 _UNROUNDED_GAIN = 0.1  # the share of pairs by which raw weights must beat every rounded rule to be proposed
 
@@ -35,8 +35,8 @@ def propose(evidence: Evidence, stage: Stage, recipe: Recipe, random: np.random.
         placed = restarts.placed()
         fits = np.array([evidence.fit(pieces, stage.lenient, strict=False) for pieces in placed])
         totals = fits.sum(axis=1)
-        settled = step == recipe.steps or (step >= 36 and np.array_equal(totals, earlier))  # type: ignore[arg-type]
-        earlier = totals
+        settled = step == recipe.steps or (step >= 36 and step % 8 == 4 and np.array_equal(totals, earlier))  # type: ignore[arg-type]
+        earlier = totals if step % 8 == 4 else earlier
         promising = totals >= (1e-3 if settled else max(0.5 * len(evidence.rows), 0.7 * totals.max()))
         for restart in np.flatnonzero(promising & rounding):
             for shape, words, cuts in shapes(placed[restart], fits[restart] > DERIVED):

@@ -15,7 +15,8 @@ from tprnet.learning.growth import Growth
 
 _SLACK = 5.0  # bits by which a rival may be longer than the chosen rule
 _MOST = 6  # for each rule
-_PROBES = 80
+_PROBES = 120
+_SCREENED = 24  # pairs that a neighbour must fit before the network tries it on all
 
 
 def find_rivals(grammar: Grammar, growth: Growth) -> Iterator[Rival]:
@@ -30,7 +31,7 @@ def find_rivals(grammar: Grammar, growth: Growth) -> Iterator[Rival]:
         pool.add(
             [
                 other
-                for other in _neighbours(rule, growth.evidence(np.flatnonzero(derived)))
+                for other in _neighbours(rule, growth.evidence(np.flatnonzero(derived), _SCREENED))
                 if costs.rule_bits(other) <= longest
             ]
         )
