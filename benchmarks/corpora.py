@@ -8,13 +8,7 @@ from benchmarks.models import BASELINES, fit_and_score
 from tprnet.forms.reading import BUNDLED, load_corpus
 
 MODELS = ("tprnet", "tprnet:single-rule", "tprnet:paper", *BASELINES, "gru+dot")
-WILSON = {
-    "english": 1.0,
-    "english-shm": 0.80,
-    "bengali": 1.0,
-    "amele": 1.0,
-    "ilokano": 0.9,
-}  # train is 1.0 in each
+WILSON = {"english": 1.0, "english-shm": 0.80, "bengali": 1.0, "amele": 1.0, "ilokano": 0.9}  # train is 1.0 in each
 SPLITS = 10
 
 

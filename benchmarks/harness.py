@@ -52,11 +52,7 @@ def stored(name: str, results: Path = RESULTS) -> list[Record]:
 
 
 def run(
-    name: str,
-    measure: Callable[..., Record],
-    cells: Sequence[Record],
-    options: argparse.Namespace,
-    **fixed: Any,
+    name: str, measure: Callable[..., Record], cells: Sequence[Record], options: argparse.Namespace, **fixed: Any
 ) -> list[Record]:
     """Call `measure(**cell, **fixed, device=...)` for each cell that is not stored; return the cells' records."""
     results = folder(options)

@@ -1,11 +1,13 @@
 """Is the description true, does `parse` find the stem, and do the suggested stems save a linguist's time?"""
 
+import operator
 import random
 
 from benchmarks import harness
 from benchmarks.harness import Record
 from tprnet import ReduplicationNet, load_corpus
 from tprnet.forms.reading import BUNDLED
+from tprnet.forms.segmenter import Form
 from tprnet.grammar.probes import probe_stems
 from tprnet.transducers import PATTERNS
 
@@ -15,12 +17,14 @@ SEEDS = 5
 
 def agreement(net: ReduplicationNet) -> Record:
     """How often `analysis.apply` is `predict`: on the training stems, and on 2,000 generated ones."""
-    analysis, stems = net.describe(), [net.inventory.split(stem) for stem in net.training_pairs.stems]
-    tried = {"agrees_training": stems, "agrees_generated": probe_stems(stems, net.inventory, 2000, seed=1)}
-    return {
-        key: sum(map(tuple.__eq__, analysis.apply(each), net.predict(list(each)))) / len(each)
-        for key, each in tried.items()
-    }  # type: ignore[arg-type]
+    analysis = net.describe()
+    stems = [net.inventory.split(stem) for stem in net.training_pairs.stems]
+
+    def share(tried: list[Form]) -> float:
+        return sum(map(operator.eq, analysis.apply(tried), net.predict(tried))) / len(tried)
+
+    generated = probe_stems(stems, net.inventory, 2000, seed=1)
+    return {"agrees_training": share([*stems]), "agrees_generated": share([*generated])}
 
 
 def measure_corpus(corpus: str, seed: int, device: str) -> Record:

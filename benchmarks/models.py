@@ -34,8 +34,4 @@ def fit_and_score(
     net = fitted(model, train, seed, device, quick)
     seconds = time.process_time() - started
     parameters = sum(parameter.numel() for parameter in net.parameters())
-    return {
-        **{name: net.score(test) for name, test in tests.items()},
-        "seconds": seconds,
-        "parameters": parameters,
-    }
+    return {**{name: net.score(test) for name, test in tests.items()}, "seconds": seconds, "parameters": parameters}

@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 TPRNET = (sys.executable, "-m", "tprnet")
 # A child's peak memory starts from its parent's, so a small Python stands between this process and the command.
-_LAUNCHER = (
-    "import resource, subprocess, sys, time; started = time.perf_counter();"
-    "status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL); usage = resource.getrusage(resource.RUSAGE_CHILDREN);"
-    "print(status, time.perf_counter() - started, usage.ru_maxrss)"
-)
+_LAUNCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(status, time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 class Usage(NamedTuple):

@@ -13,10 +13,7 @@ COLUMNS = ALPHABETS[:-1] + LENGTHS
 def report(records: list[Record]) -> str:
     header = ["model", *(f"{column['size']} segments, 3–{column['longest']}" for column in COLUMNS)]
     rows = (
-        [
-            model,
-            *(harness.number(harness.mean(harness.select(records, model=model, **c), "test")) for c in COLUMNS),
-        ]
+        [model, *(harness.number(harness.mean(harness.select(records, model=model, **c), "test")) for c in COLUMNS)]
         for model in harness.distinct(records, "model")
     )
     return harness.table(header, rows)

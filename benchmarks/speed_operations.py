@@ -53,7 +53,7 @@ def measure(pairs: int, longest: int, size: int, rules: int, device: str) -> Rec
         timed("report", lambda: net.report(page))
         net.save(model)
         timed("load", lambda: ReduplicationNet.load(model))
-        commands = {
+        commands: dict[str, list[object]] = {
             "fit": ["fit", data, "-o", model],
             "predict": ["predict", model, "--file", words],
             "describe": ["describe", model],
@@ -72,7 +72,7 @@ def measure_start(repeats: int, streamed: list[int], device: str) -> Record:
     """Start-up against `import torch`, in interleaved runs; and memory while stems stream through."""
     with tempfile.TemporaryDirectory() as folder:
         model, words = Path(folder, "model.json"), Path(folder, "stems.txt")
-        commands = {
+        commands: dict[str, list[object]] = {
             "import torch": [sys.executable, "-c", "import torch"],
             "tprnet --help": [*TPRNET, "--help"],
             "tprnet fit amele": [*TPRNET, "fit", "amele", "-o", model],

@@ -77,19 +77,13 @@ class ReduplicationNet(nn.Module):
             if not isinstance(inventory, Inventory):
                 inventory = self.settings.declaring(listed_segments(inventory, self.settings.segmenter.declared))
             network = untrained(
-                inventory,
-                _whole(affix_length, "affix_length", 0),
-                np.random.default_rng(_whole(seed, "seed", 0)),
+                inventory, _whole(affix_length, "affix_length", 0), np.random.default_rng(_whole(seed, "seed", 0))
             )
             self._adopt(Model(network, seed=seed))
 
+    @torch.inference_mode(False)
     def fit(
-        self,
-        pairs: Corpus | Pairs,
-        seed: int = 0,
-        *,
-        recipe: str | Recipe = "default",
-        progress: bool | None = None,
+        self, pairs: Corpus | Pairs, seed: int = 0, *, recipe: str | Recipe = "default", progress: bool | None = None
     ) -> Self:
         """Learn afresh from `(stem, output)` or `(stem, output, tags)`. A warning names any unexplained pairs.
 
@@ -185,10 +179,7 @@ class ReduplicationNet(nn.Module):
         """The accuracy of a second fit on 3/4 of the training stems, tested on the rest; or by cross-validation."""
         model = self.model
         return evaluation.held_out(
-            lambda train: self.blank().fit(train, model.seed, recipe=model.recipe),
-            model.training,
-            model.seed,
-            folds,
+            lambda train: self.blank().fit(train, model.seed, recipe=model.recipe), model.training, model.seed, folds
         )
 
     def report(

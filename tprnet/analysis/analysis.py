@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from tprnet.analysis import terms
 from tprnet.analysis.derivation import Derivation, Grid
 from tprnet.analysis.questions import Question, best_questions, disputes
+from tprnet.analysis.sentences import is_base
 from tprnet.errors import printable
 from tprnet.forms.display import arrow, as_html, counted, some
 from tprnet.forms.inventory import Inventory
@@ -15,7 +16,7 @@ from tprnet.forms.segmenter import Form, Segments, spell
 from tprnet.grammar.data import to_data
 from tprnet.grammar.landmarks import Weights
 from tprnet.grammar.prosody import annotate
-from tprnet.grammar.rules import Affix, Case, Grammar, Rival, Rule
+from tprnet.grammar.rules import Case, Grammar, Rival, Rule, Span
 
 NO_PATTERN = "No pattern was found: no rule relates these stems to their outputs."
 _USUALLY = 0.7  # a case that is less reliable is given with its rate
@@ -62,9 +63,7 @@ class RuleAnalysis:
     @property
     def weight_lines(self) -> list[str]:
         """The largest weights of the scanners that no landmark describes."""
-        cuts = dict.fromkeys(
-            cut for span in self.rule.spans for cut in (span.start, span.end) if isinstance(cut, Weights)
-        )
+        cuts = [cut for cut in self.rule.cuts if isinstance(cut, Weights)]
         lines = ["No landmark fits these scanners. Their largest weights are:"] * bool(cuts)
         for cut in cuts:
             largest = sorted(cut.weights, key=lambda weight: -abs(weight[1]))[:_SHOWN]
@@ -73,18 +72,17 @@ class RuleAnalysis:
 
     @property
     def affixes(self) -> tuple[str, ...]:
-        return tuple(
-            "".join(piece.segments) for piece in self.rule.pieces if isinstance(piece, Affix) and piece.segments
-        )
+        return tuple("".join(affix.segments) for affix in self.rule.affixes if affix.segments)
 
     @property
     def pivots(self) -> tuple[str, ...]:
         """Where the reduplicant goes."""
-        found, base = [], None
+        found: list[str] = []
+        base: Span | None = None
         for number, piece in enumerate(self.rule.pieces):
             if piece.reduplicant and not (number and self.rule.pieces[number - 1].reduplicant):
                 found.append("at the start of the stem" if base is None else terms.gap(base.end))
-            base = piece if piece in self.rule.spans and not piece.reduplicant else base  # type: ignore[assignment]
+            base = piece if is_base(piece) else base
         return tuple(found)
 
     @property

@@ -13,6 +13,7 @@ from tprnet.forms.segmenter import Form, Segments, spell
 from tprnet.forms.sounds import BOUNDARIES
 from tprnet.grammar.rules import Affix, Rule, Written
 
+_NUMERIC = ("components", "S", "R", "O", "cuts", "counts", "blends")
 _TEX = str.maketrans(
     {
         **{char: "\\" + char for char in "&%$#_{}"},
@@ -56,26 +57,23 @@ class Grid:
 
 def morphs(rule: Rule, written: Sequence[Written]) -> tuple[Morph, ...]:
     """Group an output's segments into the stem's parts, copies and affixes."""
-    labels: list[tuple[Any, int]] = []  # each piece's role, and a number that changes where a morph ends
-    for number, piece in enumerate(rule.pieces):
-        run = next(
-            list(g)
-            for _, group in groupby(range(len(rule.pieces)), lambda n: rule.pieces[n].reduplicant)
-            if number in (g := list(group))
-        )
-        copied = piece.reduplicant and not all(isinstance(rule.pieces[n], Affix) for n in run)
-        role = "copy" if copied else "affix" if isinstance(piece, Affix) else "stem"
-        same = labels and labels[-1][0] == role and (role == "stem" or piece != rule.pieces[number - 1])
-        labels.append((role, labels[-1][1] if same else number))
+    labels: list[tuple[Any, int]] = []  # each piece's role, and the number of the piece that its morph begins with
+    for reduplicant, group in groupby(rule.pieces, lambda piece: piece.reduplicant):
+        run = list(group)
+        copied = reduplicant and not all(isinstance(piece, Affix) for piece in run)
+        for at, piece in enumerate(run):
+            role = "copy" if copied else "affix" if isinstance(piece, Affix) else "stem"
+            continues = at and labels[-1][0] == role and piece != run[at - 1]
+            labels.append(labels[-1] if continues else (role, len(labels)))
     stems = [number for number, (role, _) in enumerate(labels) if role == "stem"] or [0]
     found: list[Morph] = []
-    for (role, number), group in groupby(written, lambda each: labels[each.piece]):
+    for (role, number), segments in groupby(written, lambda each: labels[each.piece]):
         place: Any = (
             "" if role == "stem" else "before" if number < stems[0] else "after" if number > stems[-1] else "inside"
         )
         if place == "inside" and role == "copy" and (not found or found[-1].text[-1] in BOUNDARIES):
             place = "before"
-        found.append(Morph("".join(each.segment for each in group), role, place))
+        found.append(Morph("".join(each.segment for each in segments), role, place))
     return tuple(found)
 
 
@@ -130,14 +128,7 @@ class Derivation:
     def alignment(self) -> Grid:
         values = np.array([[origin == at for at in range(len(self.stem_segments))] for origin in self.origins], float)
         values = values.reshape(len(self.origins), len(self.stem_segments))
-        return Grid(
-            "Origin of each output segment",
-            self.output_segments,
-            self.stem_segments,
-            values,
-            "output",
-            "stem",
-        )
+        return Grid("Origin of each output segment", self.output_segments, self.stem_segments, values, "output", "stem")
 
     def __str__(self) -> str:
         origins = ["+" if origin is None else str(origin + 1) for origin in self.origins]
@@ -170,9 +161,5 @@ class Derivation:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, without the tensors."""
-        plain = ("stem", "output", "tags", "segmented", "stem_segments", "output_segments", "origins", "rule")
-        plain += ("rule_text", "probability", "alternatives", "listed", "new_segments")  # type: ignore[assignment]
-        return {
-            **{name: getattr(self, name) for name in plain},
-            "morphs": [morph._asdict() for morph in self.morphs],
-        }
+        plain = {name: value for name, value in vars(self).items() if name not in _NUMERIC}
+        return {**plain, "segmented": self.segmented, "morphs": [morph._asdict() for morph in self.morphs]}

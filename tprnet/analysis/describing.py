@@ -1,6 +1,7 @@
 """Reading an analysis off a network, and checking it against the network."""
 
 from dataclasses import replace
+from itertools import cycle
 
 import numpy as np
 import torch
@@ -10,7 +11,7 @@ from tprnet.analysis.derivation import leipzig, morphs
 from tprnet.analysis.explaining import explain
 from tprnet.analysis.sentences import kind, sentence
 from tprnet.forms.dataset import Dataset
-from tprnet.forms.encoding import FIRST_SEGMENT, Words, encode
+from tprnet.forms.encoding import Words, encode
 from tprnet.forms.queries import Query
 from tprnet.forms.segmenter import Segments, spell
 from tprnet.grammar.probes import probe_stems
@@ -20,7 +21,7 @@ from tprnet.layers import Reading
 from tprnet.learning import templates
 from tprnet.learning.descent import one_thread
 from tprnet.learning.evidence import Evidence, best_pieces, sample
-from tprnet.learning.rounding import round_shape, shapes
+from tprnet.learning.rounding import drafts, round_draft
 from tprnet.model.model import Model
 from tprnet.model.prediction import predict, query_of, unexplained
 from tprnet.tpr import Roles, SymbolEmbedding
@@ -39,11 +40,10 @@ def describe(model: Model) -> Analysis:
     grammar = model.network.export()
     with one_thread():
         grammar = replace(
-            grammar,
-            rules=tuple(_simplified(model, n, rule, stems or probes) for n, rule in enumerate(grammar.rules)),
+            grammar, rules=tuple(_simplified(model, n, rule, stems or probes) for n, rule in enumerate(grammar.rules))
         )
 
-    pairs = list(map(Example, corpus.stems, corpus.outputs, corpus.tags or [None] * len(corpus)))
+    pairs = list(map(Example, corpus.stems, corpus.outputs, map(corpus.tags_at, range(len(corpus)))))
     covered: list[list[Example]] = [[] for _ in grammar.rules]
     for pair, output, number in zip(pairs, outputs, taken.tolist(), strict=True):
         if spell(output) == spell(pair.output):
@@ -53,18 +53,14 @@ def describe(model: Model) -> Analysis:
         _rule(model, grammar, number, covered[number], pairs[:_CHECKED] or fallback) for number in range(len(covered))
     )
 
-    probe_tags = [grammar.tags[at % len(grammar.tags)] for at in range(len(probes))] if grammar.tags else None
-    probed = zip(
-        probes,
-        probe_tags or [None] * len(probes),
-        predict(model, Query.of(probes, probe_tags)).outputs,
-        strict=True,
-    )
-    trained = ((stem, corpus.tags_at(row), outputs[row]) for stem, row in zip(stems, checked, strict=True))
-    agreeing = [
-        sum(spell(grammar.apply(s, inventory, t)) == spell(inventory.split(o)) for s, t, o in each)
-        for each in (trained, probed)
-    ]
+    asked = Query.of(probes, [tags for tags, _ in zip(cycle(grammar.tags), probes, strict=False)] or None)
+    trained = query_of(corpus.select(checked))
+
+    def agreeing(query: Query) -> int:
+        written = zip(query.with_tags(), predict(model, query).outputs, strict=True)
+        applied = ((grammar.apply(inventory.split(stem), inventory, tags), output) for (stem, tags), output in written)
+        return sum(spell(ours) == spell(inventory.split(theirs)) for ours, theirs in applied)
+
     return Analysis(
         grammar=grammar,
         inventory=inventory,
@@ -72,7 +68,7 @@ def describe(model: Model) -> Analysis:
         size=len(corpus),
         exceptions=tuple(pairs[row] for row in unexplained(model, outputs)),
         variants=tuple(tuple(pairs[row] for row in rows) for rows in corpus.variants()),
-        agreement=Agreement(agreeing[0], len(stems), agreeing[1], len(probes)),
+        agreement=Agreement(agreeing(trained), len(stems), agreeing(asked), len(probes)),
         rivals=model.rivals,
         rival_texts=tuple(sentence(rival.alternative, inventory) for rival in model.rivals),
         probes=tuple(probes),
@@ -103,8 +99,7 @@ def _rule(model: Model, grammar: Grammar, number: int, covered: list[Example], p
 
     example = max(shown, key=clarity)
     tags = next(
-        (case.tags for case in grammar.cases if case.rule == number and case.tags),
-        next(iter(grammar.tags), None),
+        (case.tags for case in grammar.cases if case.rule == number and case.tags), next(iter(grammar.tags), None)
     )
     derivation = explain(model, example.stem, tags, Roles(), number)
     return RuleAnalysis(
@@ -123,15 +118,12 @@ def _simplified(model: Model, number: int, rule: Rule, stems: list[Segments]) ->
         return rule
     network, inventory = model.network, model.network.inventory
     words, alphabet = encode(stems, inventory.segmenter, inventory.segments)
-    symbols = SymbolEmbedding(inventory.extended(alphabet)).to(model.device)
+    symbols = SymbolEmbedding(inventory.extended(alphabet)).to(network.symbols.fillers)
     reading = Reading.of(words, symbols)
     written = network.write(reading, torch.full_like(reading.lengths, number))
-    shown = written >= FIRST_SEGMENT
-    data = Dataset(model.training, symbols.inventory, words, Words.packed(written[shown], shown.sum(axis=1)))
+    data = Dataset(model.training, symbols.inventory, words, Words.from_rows(written))
     rows = sample(data, np.arange(len(data)), _CHECKED, np.random.default_rng(0))
     evidence = Evidence(data, rows, symbols, templates.units(inventory))
-    for found in shapes(best_pieces(network.rules[number], evidence.reading)[0], np.ones(len(rows), dtype=bool)):
-        simpler = round_shape(evidence, *found, lenient=False)[0] if found[0] else rule
-        if simpler.is_rounded and evidence.fit(list(map(evidence.place, simpler.pieces)), lenient=False).min() > 0.5:
-            return simpler
-    return rule
+    pieces = best_pieces(network.rules[number], evidence.reading)[0]
+    found = (round_draft(evidence, draft, False)[0] for draft in drafts(evidence, pieces, np.ones(len(rows), bool)))
+    return next((simpler for simpler in found if evidence.fit_of(simpler.pieces, lenient=False).min() > 0.5), rule)

@@ -69,7 +69,7 @@ def held_out(
     total = 0
     with quietly():
         for train, test in parts:
-            known = set(train.tags or [None])
+            known = set(map(train.tags_at, range(len(train))))
             testable = test.select([row for row in range(len(test)) if test.tags_at(row) in known])
             errors += evaluate(fit(train), testable, count_seen=False).errors if testable else ()
             errors += [

@@ -108,12 +108,7 @@ def _scanner_grids(layer: RuleLayer, rule: Rule, stems: Reading, segments: Segme
     counts = counts[:, [way for _, way in used], [cut for cut, _ in used]].T
     return {
         "cuts": Grid(
-            "Probability of each cut",
-            tuple(names),
-            gaps,
-            _array(layer.cuts(stems)[0, :, 0]),
-            "scanner",
-            "gap",
+            "Probability of each cut", tuple(names), gaps, _array(layer.cuts(stems)[0, :, 0]), "scanner", "gap"
         ),
         "counts": Grid("The scanners' two scalars", labels, gaps, _array(counts), "count", "gap"),
     }
@@ -126,12 +121,7 @@ def _blends(affix: AffixLayer) -> Grid:
     places = tuple(str(place + 1) for place in range(len(blends)))
     values = _array(torch.cat([ended, (1 - ended) * blends], dim=1))
     return Grid(
-        "Blend at each place of the affix",
-        places,
-        ("ε", *affix.inventory.segments),
-        values,
-        "place",
-        "segment",
+        "Blend at each place of the affix", places, ("ε", *affix.inventory.segments), values, "place", "segment"
     )
 
 

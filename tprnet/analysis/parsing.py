@@ -15,7 +15,7 @@ from tprnet.forms import limits
 from tprnet.forms.queries import Query
 from tprnet.forms.segmenter import Form, Segments, spell
 from tprnet.grammar.changes import Delete
-from tprnet.grammar.landmarks import END, START, Landmark
+from tprnet.grammar.landmarks import END, START, Cut
 from tprnet.grammar.prosody import annotate
 from tprnet.grammar.rules import Affix, Rule, Span
 from tprnet.model.batches import batches
@@ -111,7 +111,7 @@ class Parser:
         )
 
     def _guesses(self, rule: Rule, word: Segments) -> Iterator[Segments]:
-        base = [piece for piece in rule.spans if is_base(piece)] or rule.spans[:1]
+        base = [piece for piece in rule.spans if is_base(piece)] or [Span()]
         ends = [START, *(cut for span in base for cut in (span.start, span.end)), END]
         losses = [
             self._lost(left, right) if left != right else [()]
@@ -119,26 +119,15 @@ class Parser:
         ]
         whole = all(len(options) == 1 for options in losses) and not rule.changes
         for parts in _divisions(rule, word, whole):
-            kept = [
-                self._undone(piece, part)
-                for piece, part in zip(rule.pieces, parts, strict=True)
-                if any(piece is b for b in base)
-            ]  # type: ignore[arg-type]
-            for lost, shown in product(product(*losses), product(*kept)):
+            kept = [self._undone(piece, part) for piece, part in zip(rule.pieces, parts, strict=True) if is_base(piece)]
+            for lost, shown in product(product(*losses), product(*kept or [[word]])):
                 yield tuple(chain(*chain.from_iterable(zip(lost, shown, strict=False)), lost[-1]))
 
-    def _lost(self, left: Landmark | object, right: Landmark | object) -> list[Segments]:
+    def _lost(self, left: Cut, right: Cut) -> list[Segments]:
         """What the base may have lost between two cuts: nothing, one segment, or what training stems have there."""
-        seen = Counter(stem[left.locate(places) : right.locate(places)] for stem, places in self._annotated)  # type: ignore[attr-defined]
-        return list(
-            dict.fromkeys(
-                [
-                    (),
-                    *((s,) for s in self.inventory.segments[:100]),
-                    *(part for part, _ in seen.most_common(40)),
-                ]
-            )
-        )
+        seen = Counter(stem[left.locate(places) : right.locate(places)] for stem, places in self._annotated)
+        singles = [(segment,) for segment in self.inventory.segments[:100]]
+        return list(dict.fromkeys([(), *singles, *(part for part, _ in seen.most_common(40))]))
 
     def _undone(self, span: Span, part: Segments) -> list[Segments]:
         """The stretches of a stem that the span's changes may have made into `part`. Deleted marks stay lost."""

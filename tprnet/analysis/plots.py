@@ -71,8 +71,7 @@ def plot_tpr(derivation: Derivation, ax: Axes | None = None, which: Literal["S",
     used = np.flatnonzero(np.abs(values).max(axis=1, initial=0) > 1e-3)
     names = tuple(derivation.components[row] for row in used)
     return plot_grid(
-        Grid(f"The TPR {which}", names, tuple(map(str, range(values.shape[1]))), values[used], "filler", "role"),
-        ax,
+        Grid(f"The TPR {which}", names, tuple(map(str, range(values.shape[1]))), values[used], "filler", "role"), ax
     )
 
 
@@ -132,10 +131,7 @@ def _over_stem(ax: Axes, derivation: Derivation, title: str) -> Figure:
     segments = derivation.stem_segments
     step = len(segments) // _MOST_LABELS + 1
     ax.set_xticks(
-        np.arange(0, len(segments), step) + 0.5,
-        list(map(_shown, segments[::step])),
-        fontsize=13,
-        **_as_text(segments),
+        np.arange(0, len(segments), step) + 0.5, list(map(_shown, segments[::step])), fontsize=13, **_as_text(segments)
     )
     ax.set_xticks(range(0, len(segments) + 1, step), minor=True)
     ax.tick_params(axis="x", which="major", length=0)

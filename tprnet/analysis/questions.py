@@ -1,7 +1,7 @@
 """Which stems to ask a speaker about next."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -59,9 +59,9 @@ def best_questions(questions: Sequence[Question], rivals: Sequence[Rival], count
     chosen: list[Question] = []
 
     def entropy(asked: Sequence[Question]) -> float:
-        groups: Counter[tuple[str, ...]] = Counter()
+        groups: dict[tuple[str, ...], float] = defaultdict(float)
         for analysis, weight in enumerate(odds):
-            groups[tuple(question.outputs[analysis] for question in asked)] += weight / sum(odds)  # type: ignore[assignment]
+            groups[tuple(question.outputs[analysis] for question in asked)] += weight / sum(odds)
         return round(-sum(share * math.log(share) for share in groups.values() if share), 9)
 
     while len(chosen) < count and questions:

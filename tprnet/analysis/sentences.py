@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
+from typing import TypeGuard
 
 from tprnet.analysis import terms
 from tprnet.forms.inventory import Inventory
@@ -12,7 +13,7 @@ from tprnet.grammar.prosody import annotate
 from tprnet.grammar.rules import Affix, Piece, Rule, Span
 
 
-def is_base(piece: Piece) -> bool:
+def is_base(piece: Piece | None) -> TypeGuard[Span]:
     return isinstance(piece, Span) and not piece.reduplicant
 
 
@@ -26,7 +27,7 @@ def sentence(rule: Rule, inventory: Inventory) -> str:
     else:
         clauses, previous, added = [], None, list[Piece]()
         for piece in (*rule.pieces, None):
-            if piece is None or (isinstance(piece, Span) and is_base(piece)):
+            if piece is None or is_base(piece):
                 clauses += _clauses(previous, added, piece)
                 previous, added = piece, []
             else:

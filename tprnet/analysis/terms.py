@@ -11,19 +11,7 @@ from tprnet.grammar.conditions import Condition, Path, Test
 from tprnet.grammar.landmarks import END, START, Cut, Landmark, Weights
 from tprnet.grammar.prosody import MORA_COUNTS
 
-_ORDINALS = (
-    "first",
-    "second",
-    "third",
-    "fourth",
-    "fifth",
-    "sixth",
-    "seventh",
-    "eighth",
-    "ninth",
-    "tenth",
-    "eleventh",
-)
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth", "eleventh")
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven")
 _NOUNS = {
     "stressed": "stressed vowel",
@@ -40,10 +28,7 @@ _NAMED_STRETCHES = {
     (START, Landmark("after", "start", margin=True)): "the first consonant",
     (Landmark("before", "end", margin=True), END): "the final consonant",
     (Landmark("after", index=-1), END): "the final coda",
-    (
-        Landmark("before", index=-1, margin=True),
-        END,
-    ): "the last syllable (from the consonant before the last vowel)",
+    (Landmark("before", index=-1, margin=True), END): "the last syllable (from the consonant before the last vowel)",
 }
 
 
@@ -104,7 +89,7 @@ def stretch(start: Cut, end: Cut) -> str:
             return f"the {which} " + (
                 "segment" if abs(mark.index) == 1 else f"{_NUMBERS[abs(mark.index) - 1]} segments"
             )
-    if start == Landmark("before", end.unit, end.index) and end.side == "after":
+    if (start.side, start.unit, start.index, start.margin, end.side) == ("before", end.unit, end.index, False, "after"):
         return anchor(end)
     since = f"{'from' if start.side == 'before' else 'after'} {anchor(start)}"
     until = f"{'up to' if end.side == 'after' else 'before'} {anchor(end)}"
@@ -170,10 +155,7 @@ def change(each: Change, inventory: Inventory) -> str:
     """What a change does, as a command."""
     operation = each.operation
     own = [test for test in each.when if test.path == ("here",) and test.truth and test.has in _PLAIN_NOUNS]
-    target, context = (
-        f"every {noun(own[-1].has) if own else 'segment'}",
-        tuple(t for t in each.when if t not in own),
-    )
+    target, context = (f"every {noun(own[-1].has) if own else 'segment'}", tuple(t for t in each.when if t not in own))
     for step, name in (("previous", "first"), ("next", "last")):
         unit = own[-1].has if own else "segment"
         for test in (Test(("here", f"{step} {u}"), "start" if name == "first" else "end") for u in (unit, "segment")):

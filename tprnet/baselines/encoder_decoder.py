@@ -63,6 +63,7 @@ class EncoderDecoder(nn.Module):
         self.anchor: Tensor
         self.register_buffer("anchor", torch.zeros(0), persistent=False)  # follows `.to(device)`
 
+    @torch.inference_mode(False)
     def fit(self, pairs: Corpus | Pairs, seed: int = 0, until: Callable[[Self], bool] | None = None) -> Self:
         """Learn from the pairs. `until`, if given, is asked every 20 steps whether to stop there."""
         data = prepare(pairs, self.settings)
@@ -85,7 +86,7 @@ class EncoderDecoder(nn.Module):
     @overload
     def predict(self, stems: Form) -> Form: ...
     @overload
-    def predict(self, stems: list[str] | Iterable[Form]) -> list[Form]: ...
+    def predict(self, stems: list[str] | list[Form]) -> list[Form]: ...
     def predict(self, stems: Form | Iterable[Form]) -> Form | list[Form]:
         """Decode greedily. A segment that training never saw cannot be written."""
         query = Query.of(stems)
@@ -131,11 +132,7 @@ class EncoderDecoder(nn.Module):
         return loss, ((scores.argmax(dim=-1) == targets) | (targets == EMPTY)).all(dim=1)
 
     def _train(
-        self,
-        network: Seq2Seq,
-        data: Dataset,
-        random: np.random.Generator,
-        until: Callable[[Self], bool] | None,
+        self, network: Seq2Seq, data: Dataset, random: np.random.Generator, until: Callable[[Self], bool] | None
     ) -> None:
         order = random.permutation(len(data))
         held_out, rows = np.split(order, [min(max(1, round(_HELD_OUT * len(data))), _MOST_HELD_OUT)])

@@ -11,14 +11,7 @@ class Seq2Seq(nn.Module):
     """`attention` is None, "position" (the paper's equation 3) or "dot"."""
 
     def __init__(
-        self,
-        symbols: int,
-        roles: int,
-        cell: str,
-        attention: str | None,
-        embedding: int,
-        hidden: int,
-        dropout: float,
+        self, symbols: int, roles: int, cell: str, attention: str | None, embedding: int, hidden: int, dropout: float
     ) -> None:
         super().__init__()
         recurrence = nn.GRU if cell == "gru" else nn.RNN
@@ -51,7 +44,7 @@ class Seq2Seq(nn.Module):
         memory, state = self._encode(stems)
         symbol = torch.full_like(stems[:, :1], START)
         done = torch.zeros_like(symbol, dtype=torch.bool)
-        symbols, weights = [], []
+        symbols, weights = list[Tensor](), list[Tensor]()
         while len(symbols) < most and not done.all():
             output, state = self.decoder(self.embedding(symbol), state)
             scores, attended = self._read(output, memory, stems)

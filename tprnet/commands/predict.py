@@ -49,11 +49,11 @@ def predict(
     new: dict[str, None] = {}
     while chunk := list(islice(given, _CHUNK)):
         words, cells = zip(*chunk, strict=True)
-        query = Query.of(list(words), cells if any(cells) else None)  # type: ignore[arg-type]
+        query = Query.of(list(words), cells if any(cells) else None)
         found = prediction.predict(net.model, query, check_rivals=notes <= _MOST_NOTES)
         outputs = prediction.prefer_listed(net.model, query, found.outputs) if listed else found.outputs
         lines = _ranked(net.model, query, best or 1, listed, as_json) if best or as_json else outputs
-        text = "\n".join(lines)  # type: ignore[arg-type]
+        text = "\n".join(map(str, lines))
         print(printable(text) if sys.stdout.isatty() else text, flush=True)
         new |= dict.fromkeys(found.new_segments)
         for text in islice(_notes(net.model, query, outputs, found.disputed), max(0, _MOST_NOTES + 1 - notes)):
@@ -74,8 +74,7 @@ def _ranked(model: "Model", query: "Query", best: int, listed: bool, as_json: bo
         if as_json:
             others = [candidate._asdict() for candidate in ranked[1:best]]
             yield json.dumps(
-                {"stem": stem, "tags": tags, **ranked[0]._asdict(), "alternatives": others},
-                ensure_ascii=False,
+                {"stem": stem, "tags": tags, **ranked[0]._asdict(), "alternatives": others}, ensure_ascii=False
             )
         else:
             yield from (f"{stem}\t{output}\t{probability:.3f}" for output, probability in ranked[:best])

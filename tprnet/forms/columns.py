@@ -75,7 +75,7 @@ def find_columns(name: str, rows: list[Row], chosen: Mapping[str, Choice], heade
     if chosen.get("tags") is None and "tags" not in roles:
         unnamed = [c for c in range(width) if c not in roles.values() and not _role(_cell(headings or [], c))]
         roles |= next(({"tags": c} for c in unnamed if _are_tags([_cell(cells, c) for cells in body])), {})
-    ordered = {role: roles[role] for role in ("stem", "output", "tags", "count") if role in roles}
+    ordered: dict[str, int] = {role: roles[role] for role in ("stem", "output", "tags", "count") if role in roles}
     return Columns(ordered, headings, first, stated)
 
 

@@ -46,7 +46,7 @@ class Corpus:
             return pairs
         if isinstance(pairs, str | bytes) or not isinstance(pairs, Iterable):
             raise InputError(f"Expected (stem, output) pairs, not {pairs!r:.60}. For a file, use read_corpus.")
-        stems, outputs, tags = [], [], []
+        stems, outputs, tags = [], [], list[str]()
         for number, row in enumerate(pairs.items() if isinstance(pairs, dict) else pairs, 1):
             limits.check(number, limits.ROWS, "There are at least {} pairs", "Use a sample of them.")
             if isinstance(row, str) or not hasattr(row, "__len__") or len(row) not in (2, 3):

@@ -33,10 +33,7 @@ def prepare(pairs: Corpus | Pairs, settings: Inventory) -> Dataset:
     segmenter = _with_given_segments(settings.segmenter, corpus)
     stems, alphabet = encode(corpus.stems, segmenter, settings.segments)
     outputs, alphabet = encode(corpus.outputs, segmenter, alphabet)
-    for words, limit, what in (
-        (stems, limits.TRAINING_STEM, "stem"),
-        (outputs, limits.TRAINING_OUTPUT, "output"),
-    ):
+    for words, limit, what in ((stems, limits.TRAINING_STEM, "stem"), (outputs, limits.TRAINING_OUTPUT, "output")):
         row = int(words.lengths.argmax())
         place = corpus.where(row).replace("{}", "{ }")
         limits.check(int(words.lengths[row]), limit, f"{place}: the {what} has {{}} segments", "Leave it out.")

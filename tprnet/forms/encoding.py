@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
+from typing import cast
 
 import numpy as np
 from jaxtyping import Int
@@ -26,6 +27,12 @@ class Words:
     @classmethod
     def packed(cls, symbols: Int[np.ndarray, "total"], lengths: Int[np.ndarray, "word"]) -> "Words":
         return cls(symbols, np.cumsum(lengths) - lengths, lengths)
+
+    @classmethod
+    def from_rows(cls, rows: Int[np.ndarray, "word role"]) -> "Words":
+        """The inverse of `padded`."""
+        shown = rows >= FIRST_SEGMENT
+        return cls.packed(rows[shown], shown.sum(axis=1))
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -81,7 +88,7 @@ def encode(forms: Sequence[Form], segmenter: Segmenter, alphabet: Segments = ())
 def _split_all(forms: Sequence[Form], segmenter: Segmenter) -> list[str]:
     """All the forms' segments, with an empty string after each form's."""
     if set(map(type, forms)) == {str}:
-        text = "\n".join(forms) + "\n"  # type: ignore[arg-type]
+        text = "\n".join(cast(Sequence[str], forms)) + "\n"
         if text.count("\n") == len(forms) and not (segmenter.spaced and " " in text):
             return ["" if segment == "\n" else segment for segment in segmenter.split_text(nfc(text))]
     return list(chain.from_iterable((*segmenter.split(form), "") for form in forms))

@@ -39,9 +39,15 @@ class Inventory:
         return self.segmenter.split(form)
 
     def class_of(self, segment: str) -> SoundClass:
-        """A segment takes the class settled for its bare letters, unless a syllabicity mark flips it."""
+        """A segment takes the class settled for its bare letters, unless a syllabicity mark flips it.
+
+        Bare `y` is a consonant until the data or the user say otherwise; with a diacritic it is a vowel.
+        """
         spelled, letters = sounds.sound_class(segment), sounds.decompose(segment)[0].lower()
-        inherited = self.classes.get(letters, spelled) if sounds.sound_class(letters) == spelled else spelled
+        if letters == "y":
+            inherited = self.classes.get("y", "consonant") if segment in "yY" else spelled
+        else:
+            inherited = self.classes.get(letters, spelled) if sounds.sound_class(letters) == spelled else spelled
         return self.classes.get(segment, inherited)
 
     def features_of(self, segment: str) -> frozenset[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any, TypeVar
 
 import numpy as np
@@ -40,7 +41,7 @@ class Query:
         return cls(stems, listed, single, all_strings)
 
     def with_tags(self) -> Iterable[tuple[Form, str | None]]:
-        return zip(self.stems, self.tags or [None] * len(self.stems), strict=True)
+        return zip(self.stems, self.tags or repeat(None), strict=False)
 
     def answer(self, answers: list[Answer]) -> Answer | list[Answer]:
         return answers[0] if self.single else answers

@@ -187,7 +187,8 @@ def workbook_rows(name: str, data: bytes, sheet: str | None, notes: list[str]) -
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         if sheet is not None and sheet not in book.sheet_names:
             raise InputError(f"{name} has no sheet {sheet!r}. Its sheets are {', '.join(book.sheet_names)}.")
-        sheets = [book.get_sheet_by_name(title) for title in ([sheet] if sheet else book.sheet_names)]
+        titles = [sheet] if sheet else book.sheet_names
+        sheets = [book.get_sheet_by_name(title, load_merged_cells=False) for title in titles]
     except CalamineError as error:
         raise InputError(f"{name} is not a workbook that can be read ({error}). Save it as xlsx or TSV.") from None
     filled = [each for each in sheets if each.height]

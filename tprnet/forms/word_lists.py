@@ -20,7 +20,6 @@ _LONGEST_LINE = 1 << 20
 class Listed(NamedTuple):
     word: str
     tags: str | None
-    line: int
 
 
 def read_word_list(path: str, encoding: str = "utf-8", role: str = "stem") -> Iterator[Listed]:
@@ -46,8 +45,7 @@ def read_word_list(path: str, encoding: str = "utf-8", role: str = "stem") -> It
         for line, cells in data_rows(chain([top], rows), None if at is None else top[1]):
             word = cells[column] if column < len(cells) else ""
             check_cell(name, line, role, word)
-            has_tags = tags_at is not None and len(cells) > max(tags_at, 1)
-            yield Listed(word, cells[tags_at] if has_tags else None, line)  # type: ignore[index]
+            yield Listed(word, cells[tags_at] if tags_at is not None and len(cells) > max(tags_at, 1) else None)
 
 
 def _lines(name: str, first: bytes, file: IO[bytes], encoding: str) -> Iterator[str]:

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import Any, Literal
 
 from tprnet.errors import InputError
 from tprnet.grammar.prosody import Places
@@ -38,8 +38,8 @@ class Landmark:
     def __post_init__(self) -> None:
         if self.side not in ("before", "after") or self.short not in ("edge", "nearest", "unless last"):
             raise InputError(f"A landmark's side or its rule for short stems is unknown: {self!r:.120}.")
-        if not 0 < abs(self.index) < RAMPS:
-            raise InputError(f"A landmark's index must be 1 to {RAMPS - 1}, or their negatives, not {self.index}.")
+        if not 0 < abs(self.index) <= (most := RAMPS - 1 - (self.unit == "mora")):
+            raise InputError(f"A landmark's index must be 1 to {most}, or their negatives, not {self.index}.")
         if not self.includes_unit and (self.unit == "mora" or self.short == "nearest"):
             raise InputError("Moras and 'nearest' go with 'after' counted from the start, or 'before' from the end.")
 
@@ -47,6 +47,11 @@ class Landmark:
     def includes_unit(self) -> bool:
         """Whether the unit lies between the gap and the edge that is counted from."""
         return (self.side == "after") == (self.index > 0)
+
+    @property
+    def from_start(self) -> bool:
+        """Whether it is found from the start of the stem."""
+        return self.index > 0 and self.unit != "end"
 
     def locate(self, places: Places) -> int:
         length = len(places) - 2
@@ -168,6 +173,8 @@ def _weights(mark: Landmark) -> tuple[tuple[str, float], ...]:
     passed = number - (not mark.includes_unit)
     scores: Counter[str] = Counter({f"{ramp}:{k}": 16 for k in range(passed)})
     scores[f"{ramp}:{passed}"] = -8
+    if mark.unit == "mora":  # a long vowel can skip the count that is wanted, and the next must then win
+        scores[f"{ramp}:{passed + 1}"] = -8
     near, far = (behind, behind2) if mark.includes_unit else (ahead, ahead2)
     scores.update({f"{far}:{mark.unit}": 4, f"{near}:{mark.unit}": -2} if mark.margin else {f"{near}:{mark.unit}": 1})
     fewest = {"edge": number, "nearest": 1, "unless last": number + 1}[mark.short]
@@ -187,8 +194,8 @@ def catalogue(units: tuple[str, ...]) -> tuple[Landmark, ...]:
         for number in range(1, deepest + 1):
             for index, near, far in ((number, "after", "before"), (-number, "before", "after")):
                 for margin in (False, True)[: 1 if unit in ("segment", "consonant") else 2]:
-                    ways = [(near, "edge")] + [(far, "edge")] * (unit not in ("segment", "mora"))
+                    ways: list[tuple[Any, Any]] = [(near, "edge")] + [(far, "edge")] * (unit not in ("segment", "mora"))
                     if unit in ("vowel", "mora"):
                         ways += [(near, "unless last")] + [(near, "nearest")] * (number > 1)
-                    marks += [Landmark(side, unit, index, margin, short) for side, short in ways]  # type: ignore[arg-type]
+                    marks += [Landmark(side, unit, index, margin, short) for side, short in ways]
     return tuple(sorted(marks, key=lambda mark: mark.bits))

@@ -12,10 +12,7 @@ def probe_stems(stems: Sequence[Segments], inventory: Inventory, count: int, see
     generator = random.Random(seed)
     used = sorted({segment for stem in stems for segment in stem}) or list(inventory.segments)
     by_class = {kind: [s for s in used if inventory.class_of(s) == kind] for kind in ("consonant", "vowel")}
-    consonants, vowels = (
-        by_class["consonant"] or by_class["vowel"],
-        by_class["vowel"] or by_class["consonant"],
-    )
+    consonants, vowels = (by_class["consonant"] or by_class["vowel"], by_class["vowel"] or by_class["consonant"])
     if not vowels:
         return []
     seeds = stems or [(consonants[0], vowels[0], consonants[-1], vowels[-1])]

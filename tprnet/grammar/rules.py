@@ -72,13 +72,21 @@ class Rule:
         return [piece for piece in self.pieces if isinstance(piece, Span)]
 
     @property
+    def cuts(self) -> list[Cut]:
+        return list(dict.fromkeys(cut for span in self.spans for cut in (span.start, span.end)))
+
+    @property
+    def affixes(self) -> list[Affix]:
+        return [piece for piece in self.pieces if isinstance(piece, Affix)]
+
+    @property
     def changes(self) -> list[Change]:
         return list(dict.fromkeys(change for span in self.spans for change in span.changes))
 
     @property
     def is_rounded(self) -> bool:
         """Whether landmarks name all its cuts."""
-        return all(isinstance(cut, Landmark) for span in self.spans for cut in (span.start, span.end))
+        return all(isinstance(cut, Landmark) for cut in self.cuts)
 
     def write(self, stem: Segments, places: Places, inventory: Inventory) -> Iterator[Written]:
         for number, piece in enumerate(self.pieces):

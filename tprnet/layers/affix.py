@@ -49,10 +49,7 @@ class AffixLayer(nn.Module):
         if not self.affix.length_logits and [blends, lengths] == [given.tolist() for given in self._given()]:
             return self.affix
         return replace(
-            self.affix,
-            segments=segments,
-            length_logits=tuple(lengths),
-            blend_logits=tuple(map(tuple, blends)),
+            self.affix, segments=segments, length_logits=tuple(lengths), blend_logits=tuple(map(tuple, blends))
         )
 
     def _given(self) -> tuple[Float[Tensor, "place segment"], Float[Tensor, "place+1"]]:

@@ -12,7 +12,7 @@ from torch.nn.functional import pad
 
 from tprnet.forms.inventory import Inventory
 from tprnet.grammar.landmarks import END, START, Cut
-from tprnet.grammar.rules import Affix, Piece
+from tprnet.grammar.rules import Affix, Piece, Span
 from tprnet.layers.affix import AffixLayer
 from tprnet.layers.change import ChangeLayer
 from tprnet.layers.combination import Stretch, concatenate, span
@@ -65,11 +65,7 @@ class Chain(nn.Module):
     owns_stem_edges = False
 
     def __init__(
-        self,
-        groups: Sequence[Sequence[Piece]],
-        inventory: Inventory,
-        properties: Iterable[str] = (),
-        restarts: int = 1,
+        self, groups: Sequence[Sequence[Piece]], inventory: Inventory, properties: Iterable[str] = (), restarts: int = 1
     ) -> None:
         super().__init__()
         self.groups = [tuple(group) for group in groups]
@@ -106,8 +102,9 @@ class Chain(nn.Module):
         cuts = self.scanner.export(restart)
 
         def as_data(piece: Piece, layer: SpanLayer | AffixLayer) -> Piece:
-            if isinstance(layer, AffixLayer) or isinstance(piece, Affix):
-                return layer.export(restart)  # type: ignore[operator]
+            if isinstance(layer, AffixLayer):
+                return layer.export(restart)
+            assert isinstance(piece, Span)
             start, end = (
                 START if layer.start is None else cuts[layer.start],
                 END if layer.end is None else cuts[layer.end],

@@ -121,10 +121,7 @@ class Lattice:
         return reached.index_select(0, self.last).T
 
     def _all_matches(
-        self,
-        piece: SpanLayer,
-        start: Float[Tensor, "restart batch gap"],
-        end: Float[Tensor, "restart batch gap"],
+        self, piece: SpanLayer, start: Float[Tensor, "restart batch gap"], end: Float[Tensor, "restart batch gap"]
     ) -> Matches:
         fillers, kept = (self.stems.segments, None) if piece.changes is None else piece.changes(self.stems)
         starts, ends = (cut.amax(dim=0) > _NEGLIGIBLE for cut in (start, end))

@@ -11,7 +11,7 @@ from torch.nn.functional import pad
 
 from tprnet.forms.encoding import FIRST_SEGMENT, Words
 from tprnet.forms.inventory import Inventory
-from tprnet.grammar.rules import Affix, Grammar
+from tprnet.grammar.rules import Grammar
 from tprnet.layers.change import ChangeLayer
 from tprnet.layers.gate import Gate
 from tprnet.layers.lattice import Lattice
@@ -28,11 +28,10 @@ class Network(nn.Module):
 
     def __init__(self, grammar: Grammar, inventory: Inventory, properties: Iterable[str] = ()) -> None:
         super().__init__()
-        affixes = (piece for rule in grammar.rules for piece in rule.pieces if isinstance(piece, Affix))
+        affixes = [affix for rule in grammar.rules for affix in rule.affixes]
         self.inventory = inventory.extended(segment for affix in affixes for segment in affix.segments)
-        self.rules: Sequence[RuleLayer] = nn.ModuleList(
-            RuleLayer(rule, self.inventory, properties) for rule in grammar.rules
-        )  # type: ignore[assignment]
+        self.rules = [RuleLayer(rule, self.inventory, properties) for rule in grammar.rules]
+        self.layers = nn.ModuleList(self.rules)
         self.gate = Gate(grammar)
         self.symbols = SymbolEmbedding(self.inventory.extended(self._results(self.inventory.segments)))
 
@@ -83,13 +82,7 @@ class Network(nn.Module):
     def confidence(self, stems: Reading, rule: int) -> Float[np.ndarray, "batch"]:
         """The probability that a rule's cuts and affixes give the output that its best ones give."""
         written = self.write(stems, torch.full_like(stems.lengths, rule))
-        shown = written >= FIRST_SEGMENT
-        return (
-            Lattice(stems, Words.packed(written[shown], shown.sum(axis=1)))
-            .likelihood(self.rules[rule])[0]
-            .cpu()
-            .numpy()
-        )
+        return Lattice(stems, Words.from_rows(written)).likelihood(self.rules[rule])[0].cpu().numpy()
 
     def log_prob(self, stems: Reading, outputs: Words, shares: Float[Tensor, "batch rule"]) -> Float[Tensor, "batch"]:
         """The marginal likelihood, mixed over the rules. An exception is spelled out at random."""

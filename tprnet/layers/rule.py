@@ -36,7 +36,7 @@ class RuleLayer(nn.Module):
         groups: list[list[Piece]] = [[]] if rule.pieces[0].reduplicant else []
         groups += [list(run) for _, run in groupby(rule.pieces, lambda piece: piece.reduplicant)]
         groups += [[]] if rule.pieces[-1].reduplicant else []
-        read = set(properties).union(*(properties_read(cut) for span in rule.spans for cut in (span.start, span.end)))
+        read = set(properties).union(*map(properties_read, rule.cuts))
         self.pivot = PivotLayer(groups[::2], inventory, read, restarts)
         self.reduplicant = ReduplicantLayer(groups[1::2], inventory, read, restarts)
         self.combination = Combination()

@@ -15,9 +15,8 @@ from tprnet.grammar.conditions import Test
 from tprnet.grammar.rules import Rule, Span
 from tprnet.learning import costs
 from tprnet.learning.conditions import TestTable, outcomes, tests_on
-from tprnet.learning.evidence import Evidence, Slice, deletions
+from tprnet.learning.evidence import DERIVED, Evidence, Slice, deletions
 from tprnet.learning.gating import fit_reliabilities
-from tprnet.learning.rounding import DERIVED
 
 _CONTEXT = [
     ("here", *steps)
@@ -98,10 +97,7 @@ def with_changes(rule: Rule, evidence: Evidence, wanted: Bool[np.ndarray, "word"
                 if found.gain - price > best_gain:
                     change = Change(operation, (Test(("here",), kind), *found.condition))
                     shown = tuple(np.unique(piece[found.met & inside & (mended[operation, kind] > 0)]).tolist())
-                    best, best_gain = (
-                        (change, shown, found.met & inside & np.isin(piece, shown)),
-                        found.gain - price,
-                    )
+                    best, best_gain = ((change, shown, found.met & inside & np.isin(piece, shown)), found.gain - price)
         if best is None:
             break
         learned.insert(0, best)

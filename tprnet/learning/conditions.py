@@ -99,7 +99,7 @@ class TestTable:
             )
             idle = np.abs(sums - totals).max(axis=0) < 1e-3
             gains, hopes = (np.where(idle, -np.inf, gain(sums, strictness) - bits) for strictness in (1.0, 0.15))
-            grown = {}
+            grown: dict[bytes, tuple[tuple[int, ...], np.ndarray, float]] = {}
             for scores in (gains.round(3), hopes.round(3)):
                 for _ in range(_BEAM):
                     place = scores.argmax()

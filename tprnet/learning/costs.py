@@ -9,7 +9,7 @@ import torch
 from tprnet.grammar.changes import Change
 from tprnet.grammar.conditions import Condition, Path
 from tprnet.grammar.landmarks import Weights
-from tprnet.grammar.rules import Affix, Rule
+from tprnet.grammar.rules import Rule
 
 EXCEPTION = 16.0  # listing one output
 LISTING = 3.0  # naming a stem that takes a rule which the gate does not predict
@@ -20,25 +20,12 @@ _CROSSED = 25.0
 _AFFIX_SEGMENT = 4.5
 NEGATION = 1.5
 FURTHER_PATH = 5.0  # for a condition that looks at one more place
-_FAMILIAR = (
-    "labial",
-    "coronal",
-    "dorsal",
-    "nasal",
-    "voiced",
-    "high",
-    "front",
-    "back",
-    "round",
-    "coda",
-    "heavy",
-)
+_FAMILIAR = ("labial", "coronal", "dorsal", "nasal", "voiced", "high", "front", "back", "round", "coda", "heavy")
 
 
 @lru_cache(maxsize=4096)
 def rule_bits(rule: Rule) -> float:
-    cuts = {cut for span in rule.spans for cut in (span.start, span.end)}
-    segments = sum(len(piece.segments) for piece in rule.pieces if isinstance(piece, Affix))
+    segments = sum(len(affix.segments) for affix in rule.affixes)
     changes = map(change_bits, rule.changes)
     # A span counted from the end to a place counted from the start exists only in short stems.
     counted = [
@@ -47,7 +34,7 @@ def rule_bits(rule: Rule) -> float:
     ]
     crossed = _CROSSED * sum(start < 0 < end for start, end in counted)
     return math.fsum(
-        [crossed, _PIECE * len(rule.pieces), _AFFIX_SEGMENT * segments, *(cut.bits for cut in cuts), *changes]
+        [crossed, _PIECE * len(rule.pieces), _AFFIX_SEGMENT * segments, *(cut.bits for cut in rule.cuts), *changes]
     )
 
 

@@ -13,11 +13,7 @@ _SLOW = 2.0  # seconds before a progress bar appears
 
 
 def descend(
-    parameters: Sequence[Tensor],
-    loss: Callable[[int], Tensor],
-    steps: int,
-    rate: float,
-    accumulator: float = 0.01,
+    parameters: Sequence[Tensor], loss: Callable[[int], Tensor], steps: int, rate: float, accumulator: float = 0.01
 ) -> Iterator[int]:
     """Minimise `loss(step)`, yielding the number of steps taken after each, so that the caller can stop."""
     parameters = [parameter for parameter in parameters if parameter.numel()]
@@ -27,17 +23,7 @@ def descend(
         with torch.enable_grad():
             gradients = list(torch.autograd.grad(loss(step), parameters, materialize_grads=True))
         with torch.no_grad():
-            adagrad(
-                parameters,
-                gradients,
-                sums,
-                counts,
-                lr=rate,
-                weight_decay=0,
-                lr_decay=0,
-                eps=1e-10,
-                maximize=False,
-            )
+            adagrad(parameters, gradients, sums, counts, lr=rate, weight_decay=0, lr_decay=0, eps=1e-10, maximize=False)
         yield step + 1
 
 

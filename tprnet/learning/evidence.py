@@ -13,11 +13,12 @@ from tprnet.forms import sounds
 from tprnet.forms.dataset import Dataset
 from tprnet.forms.encoding import FIRST_SEGMENT, Words
 from tprnet.grammar.changes import Change, Delete
-from tprnet.grammar.landmarks import Landmark, catalogue
+from tprnet.grammar.landmarks import Cut, Landmark, catalogue
 from tprnet.grammar.rules import Affix, Piece, Span
 from tprnet.layers import AffixLayer, Reading, RuleLayer, Scanner
 from tprnet.tpr import Decoder, SymbolEmbedding
 
+DERIVED = 0.01  # the fit from which a word counts as derived, give or take changed segments
 IMPOSSIBLE = -100.0  # a log probability that sums without becoming NaN
 _CELLS = 400_000  # stem segments times output segments, over a sample
 
@@ -55,6 +56,10 @@ def deletions(span: Span) -> tuple[Change, ...]:
     return tuple(change for change in span.changes if isinstance(change.operation, Delete))
 
 
+def kept_places(stems: Reading, deletes: tuple[Change, ...]) -> Bool[Tensor, "batch place"]:
+    return ~stems.meets([change.when for change in deletes], len(stems.roles)).any(dim=-1)[:, 1:-1]
+
+
 @dataclass(frozen=True)
 class Slice:
     """A span at known gaps, for each word. Leading axes try several options at once."""
@@ -81,8 +86,8 @@ def best_pieces(rule: RuleLayer, stems: Reading) -> list[list[Placed]]:
 
 
 @lru_cache(maxsize=8)
-def _scanner(landmarks: tuple[Landmark, ...], device: torch.device) -> Scanner:
-    return Scanner(landmarks).requires_grad_(False).to(device)
+def _scanner(landmarks: tuple[Landmark, ...], device: torch.device, dtype: torch.dtype) -> Scanner:
+    return Scanner(landmarks).requires_grad_(False).to(device, dtype)
 
 
 class Evidence:
@@ -100,22 +105,27 @@ class Evidence:
     @cached_property
     def gaps(self) -> Int[np.ndarray, "landmark word"]:
         """Where a scanner set to each landmark cuts each stem."""
-        scanner = _scanner(self.landmarks, self.symbols.fillers.device)
+        scanner = _scanner(self.landmarks, self.symbols.fillers.device, self.symbols.fillers.dtype)
         return scanner.scan(self.reading).scores.max(dim=1).indices.T.cpu().numpy()
 
     @cached_property
-    def numbers(self) -> dict[Landmark, int]:
+    def _numbers(self) -> dict[Cut, int]:
         return {landmark: number for number, landmark in enumerate(self.landmarks)}
+
+    def at(self, landmark: Cut) -> Int[np.ndarray, "word"]:
+        return self.gaps[self._numbers[landmark]]
 
     def place(self, piece: Piece) -> Placed:
         """Where a rounded piece falls in each word."""
         if isinstance(piece, Affix):
             return np.array([self.symbols.inventory.numbers[segment] for segment in piece.segments], dtype=int)
-        return Slice(self.gaps[self.numbers[piece.start]], self.gaps[self.numbers[piece.end]], deletions(piece))  # type: ignore[index]
+        return Slice(self.at(piece.start), self.at(piece.end), deletions(piece))
 
     def kept(self, deletes: tuple[Change, ...]) -> Bool[np.ndarray, "word place"]:
-        deleted = self.reading.meets([change.when for change in deletes], len(self.reading.roles)).any(dim=-1)
-        return ~deleted[:, 1:-1].cpu().numpy()
+        return kept_places(self.reading, deletes).cpu().numpy()
+
+    def fit_of(self, pieces: Sequence[Piece], lenient: bool) -> Float[np.ndarray, "word"]:
+        return self.fit(list(map(self.place, pieces)), lenient)
 
     def fit(self, pieces: Sequence[Placed], lenient: bool, strict: bool = True) -> Float[np.ndarray, "*option word"]:
         """1 where the pieces write the output, less for each changed segment if `lenient`, and else 0.

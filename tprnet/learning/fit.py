@@ -37,10 +37,7 @@ def learn(data: Dataset, recipe: Recipe, seed: int, device: torch.device, show_p
     symbols = SymbolEmbedding(data.inventory).to(device)
     variants = data.corpus.variants()
     shares = {row: len(group) * share for group in variants for row, share in group.items()}
-    with (
-        one_thread(),
-        Progress(show_progress, recipe.steps if recipe.loss == "blended" else None) as progress,
-    ):
+    with one_thread(), Progress(show_progress, recipe.steps if recipe.loss == "blended" else None) as progress:
 
         def search(rows: np.ndarray) -> Growth:
             weights = np.array([shares.get(row, 1.0) for row in rows.tolist()])
@@ -58,10 +55,7 @@ def learn(data: Dataset, recipe: Recipe, seed: int, device: torch.device, show_p
             if (~_predicted(second, data, device)).sum() < len(missed):
                 growth, grammar = wider, second
         rivals = tuple(find_rivals(grammar, growth))
-        entries = [
-            *class_entries(grammar, data, random, device),
-            *variant_entries(grammar, data, variants, device),
-        ]
+        entries = [*class_entries(grammar, data, random, device), *variant_entries(grammar, data, variants, device)]
     lexicon = tuple({(entry.stem, entry.tags): entry for entry in entries}.values())
     return Fit(replace(grammar, lexicon=lexicon), rivals, tuple(growth.curve), not len(missed))
 

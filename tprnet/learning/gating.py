@@ -35,12 +35,7 @@ def landmark_paths(inventory: Inventory) -> list[Path]:
     for edge, on, back in (("start", "next", "previous"), ("end", "previous", "next")):
         segment, vowel = f"{on} segment", f"{on} vowel"
         steps = [[segment] * n for n in (1, 2, 3)] + [[vowel] * n for n in (1, 2, 3, 4)]
-        steps += [
-            [vowel, segment],
-            [vowel, segment, segment],
-            [vowel, vowel, segment],
-            [vowel, f"{back} segment"],
-        ]
+        steps += [[vowel, segment], [vowel, segment, segment], [vowel, vowel, segment], [vowel, f"{back} segment"]]
         for mark in map(identity, inventory.of_class("mark")[:4]):
             steps += [[f"{on} {mark}", *[segment] * n] for n in (0, 1, 2)]
         paths += [(edge, *each) for each in steps]

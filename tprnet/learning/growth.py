@@ -21,14 +21,13 @@ from tprnet.learning import templates
 from tprnet.learning.changes import with_changes
 from tprnet.learning.conditions import TestTable, outcomes, tests_on
 from tprnet.learning.descent import Progress
-from tprnet.learning.evidence import Evidence, sample
+from tprnet.learning.evidence import DERIVED, Evidence, sample
 from tprnet.learning.gating import Choice, Selection, fit_reliabilities, landmark_paths
 from tprnet.learning.halves import prices, recombined
 from tprnet.learning.pool import Pool
 from tprnet.learning.proposals import propose
 from tprnet.learning.recipes import Recipe
 from tprnet.learning.restarts import Stage
-from tprnet.learning.rounding import DERIVED
 from tprnet.tpr import SymbolEmbedding
 
 _EVIDENCE = 120  # pairs that one round rounds its rules on
@@ -121,13 +120,7 @@ class Growth:
         )
         used = Counter(self.pool.rules[case.rule] for cases in self.cases.values() for case in cases)
         rules = recombined(rule for rule, _ in used.most_common(_MOST_RECOMBINED))
-        self.pool.add(
-            [
-                rule
-                for rule in rules
-                if evidence.fit(list(map(evidence.place, rule.pieces)), bool(rule.changes)).max() > DERIVED
-            ]
-        )
+        self.pool.add([rule for rule in rules if evidence.fit_of(rule.pieces, bool(rule.changes)).max() > DERIVED])
 
     def _rounds(self, tags: str | None, stages: list[Stage], patience: int) -> None:
         """Train on the pairs that are left, until `patience` rounds in a row bring nothing."""

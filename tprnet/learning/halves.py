@@ -15,24 +15,19 @@ from tprnet.learning import costs
 _REUSE = 2.5  # bits to name a half that is paid for
 
 
-def _stem_at(rule: Rule) -> int | None:
-    """The base span that reaches from the front of the stem to its back."""
-    base = [n for n, piece in enumerate(rule.pieces) if isinstance(piece, Span) and not piece.reduplicant]
-    forward = [
-        n
-        for n in base
-        if isinstance(start := rule.pieces[n].start, Landmark) and start.index > 0 and start.unit != "end"
-    ]  # type: ignore[union-attr]
+def _stem(rule: Rule) -> tuple[int, Span] | None:
+    """The base span that reaches from the front of the stem to its back, and its place among the pieces."""
+    base = [(at, piece) for at, piece in enumerate(rule.pieces) if isinstance(piece, Span) and not piece.reduplicant]
+    forward = [(at, span) for at, span in base if isinstance(span.start, Landmark) and span.start.from_start]
     return (forward[-1] if forward else base[0]) if base and rule.is_rounded else None
 
 
 @lru_cache(maxsize=4096)
 def halves(rule: Rule) -> tuple[Rule, Rule]:
     """Each half is a rule itself. The front ends, and the back begins, with the unchanged stem."""
-    at = _stem_at(rule)
-    if at is None:
+    if (found := _stem(rule)) is None:
         return rule, rule
-    stem: Span = rule.pieces[at]  # type: ignore[assignment]
+    at, stem = found
     front, back = (*rule.pieces[:at], Span(stem.start, END)), (Span(START, stem.end), *rule.pieces[at + 1 :])
     return Rule(tuple(map(_plain_affix, front))), Rule(tuple(map(_plain_affix, back)))
 
@@ -43,9 +38,9 @@ def _plain_affix(piece: Piece) -> Piece:
 
 def recombined(rules: Iterable[Rule]) -> Iterator[Rule]:
     """Each rule's front with each rule's back, and with either's changes to the stem."""
-    split = [(rule, at) for rule in rules if (at := _stem_at(rule)) is not None]
-    fronts = dict.fromkeys((halves(rule)[0], rule.pieces[at].changes) for rule, at in split)  # type: ignore[union-attr]
-    backs = dict.fromkeys((halves(rule)[1], rule.pieces[at].changes) for rule, at in split)  # type: ignore[union-attr]
+    split = [(*halves(rule), found[1].changes) for rule in rules if (found := _stem(rule))]
+    fronts = dict.fromkeys((front, changes) for front, _, changes in split)
+    backs = dict.fromkeys((back, changes) for _, back, changes in split)
     for front, front_changes in fronts:
         for back, back_changes in backs:
             for changes in dict.fromkeys([front_changes, back_changes]):

@@ -89,10 +89,7 @@ def class_entries(
     ]
     links = [torch.zeros(int(group.max()) + 1, int(group.max()) + 1, requires_grad=True) for group in groupings]
     alike = torch.stack(
-        [
-            _likeness(grammar.rules)[rule_of][:, rule_of],
-            *((half[:, None] == half).float() for half in (fronts, backs)),
-        ]
+        [_likeness(grammar.rules)[rule_of][:, rule_of], *((half[:, None] == half).float() for half in (fronts, backs))]
     )
     by_tags = torch.zeros(len(alike), len(grammar.tags), len(grammar.tags), requires_grad=True)
     overall = torch.zeros(len(alike), 1, 1, requires_grad=True)
@@ -124,9 +121,7 @@ def class_entries(
         for stem, tag in moved.nonzero().tolist():
             listed = zip(rule_of[tag_of == tag].tolist(), found[stem, tag_of == tag].tolist(), strict=True)
             yield Entry(
-                spellings[stems[stem]],
-                grammar.tags[tag],
-                tuple((r, round(s, 3)) for r, s in listed if s > 0.005),
+                spellings[stems[stem]], grammar.tags[tag], tuple((r, round(s, 3)) for r, s in listed if s > 0.005)
             )
 
 

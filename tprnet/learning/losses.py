@@ -13,7 +13,7 @@ from tprnet.grammar.changes import Change
 from tprnet.layers import Reading, RuleLayer
 from tprnet.layers.chain import SpanLayer
 from tprnet.layers.lattice import Lattice
-from tprnet.learning.evidence import match_scores
+from tprnet.learning.evidence import kept_places, match_scores
 from tprnet.tpr import Decoder
 
 _LEAST_MATCH = np.log(0.02)  # a span that writes the output less surely than this is dropped
@@ -36,18 +36,11 @@ class MarginalLoss:
     """
 
     def __init__(
-        self,
-        rule: RuleLayer,
-        stems: Reading,
-        outputs: Words,
-        lenient: bool = False,
-        deletes: tuple[Change, ...] = (),
+        self, rule: RuleLayer, stems: Reading, outputs: Words, lenient: bool = False, deletes: tuple[Change, ...] = ()
     ) -> None:
         self.rule, self.lattice = rule, Lattice(stems, outputs)
         scores = match_scores(stems.symbols, lenient)[Decoder(stems.symbols).best(stems.segments)]
-        variants = [None]
-        if deletes:
-            variants.append(~stems.meets([change.when for change in deletes], len(stems.roles)).any(dim=-1)[:, 1:-1])  # type: ignore[arg-type]
+        variants = [None, kept_places(stems, deletes)] if deletes else [None]
         pairings = (scores.take_along_dim(self.lattice.written[:, None], dim=2) > -1).sum(dim=(1, 2))
         inland = (stems.roles[:-1] > _NEAR_EDGE) & (stems.roles[:-1] < stems.lengths[:, None] - _NEAR_EDGE)
         crowded = pairings * stems.lengths > _MOST_MATCHES
@@ -57,11 +50,7 @@ class MarginalLoss:
         found = {
             (from_edge, to_edge): [
                 self.lattice.matches(
-                    scores,
-                    first if from_edge else anywhere,
-                    last if to_edge else anywhere,
-                    _LEAST_MATCH,
-                    kept,
+                    scores, first if from_edge else anywhere, last if to_edge else anywhere, _LEAST_MATCH, kept
                 )
                 for kept in variants
             ]

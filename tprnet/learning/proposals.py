@@ -6,13 +6,15 @@ import numpy as np
 
 from tprnet.grammar.rules import Rule
 from tprnet.learning.descent import Progress
-from tprnet.learning.evidence import Evidence
+from tprnet.learning.evidence import DERIVED, Evidence
 from tprnet.learning.recipes import Recipe
 from tprnet.learning.restarts import Restarts, Stage
-from tprnet.learning.rounding import DERIVED, merit, round_shape, shapes
+from tprnet.learning.rounding import drafts, merit, round_draft
 
-_FIRST_CHECK, _CHECK_EVERY = 8, 4
-_AGREEING = 2  # restarts that must derive every pair before training stops
+_FIRST_CHECK, _CHECK_EVERY = 8, 4  # steps
+_SETTLING = 36  # from this step, training stops if no restart has changed for two checks
+_AGREEING = 2  # restarts that must derive every pair before training stops; three times as many on few pairs
+_FEW_PAIRS = 20
 _UNROUNDED_GAIN = 0.1  # the share of pairs by which raw weights must beat every rounded rule to be proposed
 
 
@@ -24,41 +26,36 @@ class Round(NamedTuple):
 
 def propose(evidence: Evidence, stage: Stage, recipe: Recipe, random: np.random.Generator, progress: Progress) -> Round:
     """Train until enough restarts derive the pairs, or until their cuts stop changing."""
-    restarts = Restarts(evidence, stage, recipe, random)
+    restarts, size = Restarts(evidence, stage, recipe, random), len(evidence.rows)
     rounding = recipe.rounding and recipe.loss == "marginal"
-    rounded: dict[tuple, Rule] = {}
-    merits: dict[Rule, float] = {}
-    complete, earlier = set(), None
+    rounded: dict[object, Rule] = {}
+    derived: dict[Rule, int] = {}
+    complete: set[int] = set()
+    history: list[list[float]] = []
     for step in restarts.train(progress):
         if step < recipe.steps and (not rounding or step < _FIRST_CHECK or step % _CHECK_EVERY):
             continue
         placed = restarts.placed()
         fits = np.array([evidence.fit(pieces, stage.lenient, strict=False) for pieces in placed])
         totals = fits.sum(axis=1)
-        settled = step == recipe.steps or (step >= 36 and step % 8 == 4 and np.array_equal(totals, earlier))  # type: ignore[arg-type]
-        earlier = totals if step % 8 == 4 else earlier
-        promising = totals >= (1e-3 if settled else max(0.5 * len(evidence.rows), 0.7 * totals.max()))
-        for restart in np.flatnonzero(promising & rounding):
-            for shape, words, cuts in shapes(placed[restart], fits[restart] > DERIVED):
-                key = shape, (evidence.gaps[:, words] == cuts[:, None]).sum(axis=2).argmax(axis=1).tobytes()
-                if key not in rounded:
-                    found = round_shape(evidence, shape, words, cuts, stage.lenient)
-                    merits |= {rule: merit(evidence, rule, stage.lenient) for rule in found}
-                    rounded[key] = found[0]
-                if _derived(evidence, rounded[key], stage) == len(evidence.rows):
+        history.append(totals.tolist())
+        settled = step == recipe.steps or (step >= _SETTLING and history[-1] == history[-3])
+        promising = totals >= (1e-3 if settled else max(0.5 * size, 0.7 * totals.max()))
+        for restart in np.flatnonzero(promising & rounding).tolist():
+            for draft in drafts(evidence, placed[restart], fits[restart] > DERIVED):
+                if draft.key not in rounded:
+                    rules = round_draft(evidence, draft, stage.lenient)
+                    derived |= {rule: (evidence.fit_of(rule.pieces, stage.lenient) > DERIVED).sum() for rule in rules}
+                    rounded[draft.key] = rules[0]
+                if derived[rounded[draft.key]] == size:
                     complete.add(restart)
-        if settled or len(complete) >= (_AGREEING if len(evidence.rows) >= 20 else 3 * _AGREEING):
+        if settled or len(complete) >= _AGREEING * (3 if size < _FEW_PAIRS else 1):
             break
+    # By pairs derived, and only then by loss: a near miss that derives nothing can have the best likelihood.
     best = int(np.lexsort((restarts.losses[-1].cpu().numpy(), -totals.round(3)))[0])
-    rules = sorted(merits, key=lambda rule: (-round(merits[rule], 6), repr(rule)))
-    lost = totals[best] - max((_derived(evidence, rule, stage) for rule in rules), default=0)
-    wanted = not rounding or (not stage.lenient and lost > _UNROUNDED_GAIN * len(evidence.rows))
+    rounding_loses = not stage.lenient and totals[best] > max(derived.values(), default=0) + _UNROUNDED_GAIN * size
     return Round(
-        rules,
-        [restarts.export(best)] if wanted else [],
+        sorted(derived, key=lambda rule: (-round(merit(evidence, rule, stage.lenient), 6), repr(rule))),
+        [restarts.export(best)] if not rounding or rounding_loses else [],
         [round(float(loss[best]), 4) for loss in restarts.losses],
     )
-
-
-def _derived(evidence: Evidence, rule: Rule, stage: Stage) -> int:
-    return int((evidence.fit(list(map(evidence.place, rule.pieces)), stage.lenient) > DERIVED).sum())

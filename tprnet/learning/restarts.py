@@ -79,10 +79,11 @@ class Restarts:
 
     def export(self, restart: int) -> Rule:
         """One restart's rule, unrounded."""
-        pairs = zip(self.rule.export(restart).pieces, self.placed()[restart], strict=True)
-        return Rule(
-            tuple(replace(piece, changes=at.deletes) if isinstance(piece, Span) else piece for piece, at in pairs)
-        )  # type: ignore[union-attr]
+        pieces = list(self.rule.export(restart).pieces)
+        for number, (piece, placed) in enumerate(zip(pieces, self.placed()[restart], strict=True)):
+            if isinstance(piece, Span) and isinstance(placed, Slice):
+                pieces[number] = replace(piece, changes=placed.deletes)
+        return Rule(tuple(pieces))
 
     def _loss(self, step: int) -> Tensor:
         recipe, evidence = self.recipe, self.evidence

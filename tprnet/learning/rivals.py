@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from tprnet.grammar.landmarks import Cut
+from tprnet.grammar.landmarks import END, START, Cut
 from tprnet.grammar.probes import probe_stems
 from tprnet.grammar.prosody import annotate
-from tprnet.grammar.rules import Grammar, Rival, Rule, Span
+from tprnet.grammar.rules import Grammar, Piece, Rival, Rule, Span
 from tprnet.learning import costs
-from tprnet.learning.evidence import Evidence, Slice, deletions
+from tprnet.learning.evidence import Evidence, Placed, Slice, deletions
 from tprnet.learning.growth import Growth
 
 _SLACK = 5.0  # bits by which a rival may be longer than the chosen rule
@@ -59,34 +59,28 @@ def find_rivals(grammar: Grammar, growth: Growth) -> Iterator[Rival]:
 
 def _neighbours(rule: Rule, evidence: Evidence) -> Iterator[Rule]:
     """`rule` with one landmark replaced by another that does as well on the evidence."""
-    placed = list(map(evidence.place, rule.pieces))
-    least = evidence.fit(placed, lenient=bool(rule.changes)).sum() - 1e-6
-    for cut in dict.fromkeys(cut for span in rule.spans for cut in (span.start, span.end)):
-        own = evidence.gaps[evidence.numbers[cut]]  # type: ignore[index]
-        options = np.flatnonzero((evidence.gaps == own).mean(axis=1) >= 0.5)
-        uses = [
-            number
-            for number, piece in enumerate(rule.pieces)
-            if isinstance(piece, Span) and cut in (piece.start, piece.end)
-        ]
-        # The base's own edges stay put, so an edge is moved only in the reduplicant.
-        moved = [number for number in uses if rule.pieces[number].reduplicant or cut.bits > 1]
-        trial = list(placed)
-        for number in moved:
-            span, at = rule.pieces[number], placed[number]
-            assert isinstance(span, Span) and isinstance(at, Slice)
-            start, end = (
-                evidence.gaps[options] if mark == cut else gaps
-                for mark, gaps in ((span.start, at.start), (span.end, at.end))
-            )
-            trial[number] = Slice(start, end, deletions(span))
-        if moved:
-            for option in options[evidence.fit(trial, lenient=bool(rule.changes)).sum(axis=-1) >= least]:
-                yield _with_cut(rule, moved, cut, evidence.landmarks[option])
+    lenient = bool(rule.changes)
+    least = evidence.fit_of(rule.pieces, lenient).sum() - 1e-6
+    for cut in rule.cuts:
+        options = np.flatnonzero((evidence.gaps == evidence.at(cut)).mean(axis=1) >= 0.5)
+        trial: list[Placed] = []
+        for piece in rule.pieces:
+            if isinstance(piece, Span) and _may_move(piece, cut):
+                start, end = (evidence.gaps[options] if c == cut else evidence.at(c) for c in (piece.start, piece.end))
+                trial.append(Slice(start, end, deletions(piece)))
+            else:
+                trial.append(evidence.place(piece))
+        fits = evidence.fit(trial, lenient)
+        for option in options[fits.sum(axis=1) >= least] if fits.ndim > 1 else ():
+            yield Rule(tuple(_moved(piece, cut, evidence.landmarks[option]) for piece in rule.pieces))
 
 
-def _with_cut(rule: Rule, numbers: list[int], old: Cut, new: Cut) -> Rule:
-    def swapped(span: Span) -> Span:
-        return replace(span, start=new if span.start == old else span.start, end=new if span.end == old else span.end)
+def _may_move(span: Span, cut: Cut) -> bool:
+    """The base keeps the stem's own edges."""
+    return span.reduplicant or cut not in (START, END)
 
-    return Rule(tuple(swapped(p) if n in numbers and isinstance(p, Span) else p for n, p in enumerate(rule.pieces)))
+
+def _moved(piece: Piece, old: Cut, new: Cut) -> Piece:
+    if not (isinstance(piece, Span) and _may_move(piece, old)):
+        return piece
+    return replace(piece, start=new if piece.start == old else piece.start, end=new if piece.end == old else piece.end)

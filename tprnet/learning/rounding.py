@@ -6,222 +6,127 @@ no pair constrains, and those would decide the cuts of long or unusual stems. Ro
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from jaxtyping import Bool, Int
 
 from tprnet.forms.encoding import FIRST_SEGMENT
 from tprnet.grammar.changes import Change
-from tprnet.grammar.landmarks import END, START, Cut, Landmark
 from tprnet.grammar.rules import Affix, Piece, Rule, Span
 from tprnet.learning import costs
+from tprnet.learning.arranging import arrange
 from tprnet.learning.evidence import Evidence, Placed, Slice
 
-DERIVED = 0.01  # the fit from which a word counts as derived, give or take changed segments
 _NEAR = 0.6  # a landmark is near a scanner if it agrees this often, relative to the one that agrees most
-_PAIR = 10.0  # the bits that one more derived pair is worth in rounding
+_PAIR = 10.0  # the bits that one more derived pair is worth
+_ALL_PAIRS = 12.0  # the bits that all of them are worth, to the plainer rounding
+_SHARED = 0.6  # the share of its bits that a landmark costs if another cut has it too
 _WORDS = 48  # derived words that a restart's pieces are read from
 
-# A word's output with adjacent slices and affixes merged: the deletions of each slice, or an affix's symbols.
-Shape = tuple[tuple[Change, ...] | tuple[int, ...], ...]
+
+@dataclass(frozen=True)
+class Part:
+    """An affix's symbols; or, with none, a stretch of the stem and its deletions."""
+
+    symbols: tuple[int, ...] = ()
+    deletes: tuple[Change, ...] = ()
 
 
-def shapes(
-    pieces: Sequence[Placed], derived: Bool[np.ndarray, "word"]
-) -> Iterator[tuple[Shape, np.ndarray, np.ndarray]]:
-    """The common shapes of a restart's derivations, each with its words and their cuts (`cut word`)."""
+@dataclass(frozen=True)
+class Draft:
+    """What a restart does to some words, once empty pieces are dropped and adjacent ones are merged."""
+
+    parts: tuple[Part, ...]
+    cuts: Int[np.ndarray, "cut word"]  # two for each stretch
+    agreement: np.ndarray  # how often each landmark gives each cut: `cut landmark`
+
+    @property
+    def key(self) -> tuple[tuple[Part, ...], bytes]:
+        """Drafts with one key round to the same rules."""
+        return self.parts, self.agreement.argmax(axis=1).tobytes()
+
+    def placed(self, gaps: Iterator[np.ndarray]) -> list[Placed]:
+        """The parts, with each of `gaps` in turn for the cuts."""
+        return [np.array(p.symbols) if p.symbols else Slice(next(gaps), next(gaps), p.deletes) for p in self.parts]
+
+
+def drafts(evidence: Evidence, pieces: Sequence[Placed], derived: Bool[np.ndarray, "word"]) -> Iterator[Draft]:
+    """A draft for each sequence of parts that is common among a restart's derivations."""
     words = np.flatnonzero(derived)[:_WORDS]
-    columns = [
-        list(zip(p.start[words].tolist(), p.end[words].tolist(), strict=True))
-        if isinstance(p, Slice)
-        else tuple(p.tolist())
-        for p in pieces
-    ]
-    found: dict[Shape, list[list[int]]] = defaultdict(list)
-    for number, word in enumerate(words.tolist()):
-        shape: list = []
+    parts = [Part(deletes=p.deletes) if isinstance(p, Slice) else Part(tuple(p.tolist())) for p in pieces]
+    ends = [np.stack([p.start, p.end], axis=1).tolist() if isinstance(p, Slice) else None for p in pieces]
+    found: dict[tuple[Part, ...], list[list[int]]] = defaultdict(list)
+    for word in words.tolist():
+        merged: list[Part] = []
         cuts: list[int] = []
-        for piece, column in zip(pieces, columns, strict=True):
-            after_affix = bool(shape) and _is_affix(shape[-1])
-            if not isinstance(piece, Slice):
-                if column:
-                    shape.append(shape.pop() + column if after_affix else column)
-            elif (ends := column[number])[0] < ends[1]:
-                if shape and shape[-1] == piece.deletes and cuts[-1] == ends[0]:
-                    cuts[-1] = ends[1]
+        for part, gaps in zip(parts, ends, strict=True):
+            if part.symbols:
+                merged.append(Part(merged.pop().symbols + part.symbols) if merged and merged[-1].symbols else part)
+            elif gaps and gaps[word][0] < gaps[word][1]:
+                if merged[-1:] == [part] and cuts[-1] == gaps[word][0]:
+                    cuts[-1] = gaps[word][1]
                 else:
-                    shape.append(piece.deletes)
-                    cuts += ends
-        found[tuple(shape)].append([word, *cuts])
-    for merged, rows in found.items():
-        if 6 * len(rows) >= len(words):
+                    merged.append(part)
+                    cuts += gaps[word]
+        found[tuple(merged)].append([word, *cuts])
+    for sequence, rows in found.items():
+        if sequence and 6 * len(rows) >= len(words):
             table = np.array(rows).T
-            yield merged, table[0], table[1:]
+            yield Draft(sequence, table[1:], (evidence.gaps[:, table[0]] == table[1:, None]).mean(axis=2))
 
 
-def _is_affix(part: tuple) -> bool:
-    return bool(part) and isinstance(part[0], int)
-
-
-def round_shape(
-    evidence: Evidence,
-    shape: Shape,
-    words: Int[np.ndarray, "word"],
-    cuts: Int[np.ndarray, "cut word"],
-    lenient: bool,
-) -> list[Rule]:
+def round_draft(evidence: Evidence, draft: Draft, lenient: bool) -> list[Rule]:
     """Give each cut the landmark, among those near it, that derives the most pairs for the fewest bits.
 
     If pairs are left over, a plainer rule follows, for they may be better served by a rule of their own.
     """
-    bits = np.array([landmark.bits for landmark in evidence.landmarks])
-    agreement = (evidence.gaps[:, words] == cuts[:, None]).mean(axis=2)
-    near = [np.flatnonzero(row >= _NEAR * row.max()) for row in agreement]
-    chosen = [int(row.argmax()) for row in agreement]
-    # Cuts that coincide, like the two sides of an infix, can only move together.
-    together = [[c for c in range(len(cuts)) if (cuts[c] == row).all()] for row in cuts]
-    moves = [[c] for c in range(len(cuts))] + [group for c, group in enumerate(together) if group[1:] and group[0] == c]
-
-    def placed(gaps: list[np.ndarray]) -> list[Placed]:
-        ends = iter(gaps)
-        return [np.array(part) if _is_affix(part) else Slice(next(ends), next(ends), part) for part in shape]  # type: ignore[arg-type]
-
-    def improve(worth: float) -> tuple[int, ...]:
-        for _ in range(3):
-            before = list(chosen)
-            for move in (move for move in moves if len({chosen[c] for c in move}) == 1):
-                options = np.union1d(near[move[0]], chosen[move[0]])
-                gaps = [evidence.gaps[options if c in move else chosen[c]] for c in range(len(cuts))]
-                shared = np.isin(options, [chosen[c] for c in range(len(cuts)) if c not in move])
-                merit = worth * evidence.fit(placed(gaps), lenient).sum(axis=-1) - bits[options] * np.where(
-                    shared, 0.6, 1
-                )
-                for c in move:
-                    chosen[c] = int(options[merit.argmax()])
-            if chosen == before:
-                break
-        return tuple(chosen)
-
-    def as_rule(numbers: tuple[int, ...]) -> Rule:
-        marks, segments = (
-            (evidence.landmarks[number] for number in numbers),
-            evidence.symbols.inventory.segments,
-        )
-        pieces: list[Piece] = [
-            Affix(tuple(segments[symbol - FIRST_SEGMENT] for symbol in part))  # type: ignore[operator]
-            if _is_affix(part)
-            else Span(next(marks), next(marks), changes=part)  # type: ignore[arg-type]
-            for part in shape
-        ]
-        return arrange(evidence, _without_idle_deletions(evidence, pieces))
-
-    found = [improve(_PAIR)]
-    if (derived := evidence.fit(placed([evidence.gaps[number] for number in chosen]), lenient).sum()) < len(
-        evidence.rows
-    ):
-        found.append(improve(min(_PAIR, 12 / max(derived, 1))))
-    return list(map(as_rule, dict.fromkeys(found)))
-
-
-def _without_idle_deletions(evidence: Evidence, pieces: list[Piece]) -> list[Piece]:
-    fit = _fit(evidence, pieces)
-    for number, piece in enumerate(pieces):
-        if isinstance(piece, Span) and piece.changes:
-            plainer = [*pieces[:number], replace(piece, changes=()), *pieces[number + 1 :]]
-            pieces = plainer if _fit(evidence, plainer) >= fit else pieces
-    return pieces
-
-
-def _fit(evidence: Evidence, pieces: Sequence[Piece]) -> float:
-    return round(float(evidence.fit(list(map(evidence.place, pieces)), lenient=True).sum()), 6)
-
-
-def arrange(evidence: Evidence, pieces: list[Piece]) -> Rule:
-    """Say which spans are the base and which are copies, as a linguist would.
-
-    Where spans overlap, either the earlier or the later one is the copy. The better reading leaves the base
-    unchanged, has fewer pieces, and puts the copy on the side that its landmarks are counted from.
-    """
-    fits = evidence.fit(list(map(evidence.place, pieces)), lenient=True)
-    words = fits >= min(DERIVED, fits.max())
-    marks = [cut for piece in pieces if isinstance(piece, Span) for cut in (piece.start, piece.end)]
-    from_start = any(isinstance(mark, Landmark) and mark.index > 0 and mark not in (START, END) for mark in marks)
-
-    def preference(reading: list[Piece], copy_first: bool) -> tuple[bool, float, int, bool]:
-        scores = evidence.piece_scores(list(map(evidence.place, reading)), lenient=True)
-        base = [n for n, piece in enumerate(reading) if isinstance(piece, Span) and not piece.reduplicant]
-        changed = -sum(scores[n][words].mean() - bool(reading[n].changes) for n in base)  # type: ignore[union-attr]
-        return (
-            bool(np.exp(sum(scores)).sum() < fits.sum() - 1e-6),
-            round(3 * changed),
-            len(reading),
-            copy_first != from_start,
-        )
-
-    readings = [
-        (_reading(evidence, pieces, words, first, split), first) for first in (False, True) for split in (True, False)
-    ]
-    spans = min(
-        readings[::2] + readings[1::2],
-        key=lambda each: (preference(*each)[0], _gaps_in_base(evidence, each[0], words), preference(*each)),
-    )[0]
-    return Rule(tuple(_with_role(spans, number) for number in range(len(spans))))
-
-
-def _gaps_in_base(evidence: Evidence, reading: list[Piece], words: Bool[np.ndarray, "word"]) -> int:
-    """About how many segments of a stem the base leaves out."""
-    base = [evidence.place(piece) for piece in reading if isinstance(piece, Span) and not piece.reduplicant]
-    covered = sum(np.maximum(part.end - part.start, 0) for part in base if isinstance(part, Slice))
-    return round(float((evidence.stems.lengths - covered)[words].mean()) + 0.3)
-
-
-def _reading(
-    evidence: Evidence, pieces: list[Piece], words: Bool[np.ndarray, "word"], copy_first: bool, split: bool
-) -> list[Piece]:
-    """Walk from one end. What goes back over the base so far is a copy; with `split`, only as far as it does."""
-    direction = -1 if copy_first else 1
-
-    def passes(cut: Cut, other: Cut) -> bool:
-        ahead = direction * (evidence.gaps[evidence.numbers[cut]] - evidence.gaps[evidence.numbers[other]])  # type: ignore[index]
-        return bool((ahead[words] > 0).mean() >= 0.3)
-
-    found: list[Piece] = []
-    reached = END if copy_first else START
-    for piece in pieces[::direction]:
-        if isinstance(piece, Affix):
-            found.append(piece)
-            continue
-        near, far = (piece.start, piece.end)[::direction]
-        if not passes(reached, near):
-            found.append(piece)
-        elif split and passes(far, reached):
-            found += [
-                Span(*(near, reached)[::direction], True, piece.changes),
-                Span(*(reached, far)[::direction], False, piece.changes),
-            ]
-        else:
-            found.append(replace(piece, reduplicant=True))
-            continue
-        reached = far  # type: ignore[assignment]
-    return found[::direction]
-
-
-def _with_role(pieces: list[Piece], number: int) -> Piece:
-    """An affix is part of the reduplicant if it lies beside a copy within the word, or stands for what a copy omits."""
-    piece = pieces[number]
-    if isinstance(piece, Span):
-        return piece
-    left, right = (
-        pieces[number - 1] if number else None,
-        pieces[number + 1] if number + 1 < len(pieces) else None,
-    )
-    after_copy = isinstance(left, Span) and left.reduplicant and right is not None
-    before_copy = isinstance(right, Span) and right.reduplicant and (left is not None or right.start != START)
-    alone = len(pieces) <= 3 and sum(isinstance(each, Affix) for each in pieces) == 1
-    return replace(piece, reduplicant=after_copy or before_copy or (alone and not any(p.reduplicant for p in pieces)))
+    chosen = _improved(evidence, draft, draft.agreement.argmax(axis=1).tolist(), _PAIR, lenient)
+    rules = [_as_rule(evidence, draft, chosen)]
+    if (derived := evidence.fit_of(rules[0].pieces, lenient).sum()) < len(evidence.rows):
+        plainer = _improved(evidence, draft, chosen, min(_PAIR, _ALL_PAIRS / max(derived, 1)), lenient)
+        rules += [_as_rule(evidence, draft, plainer)] if plainer != chosen else []
+    return rules
 
 
 def merit(evidence: Evidence, rule: Rule, lenient: bool) -> float:
     """The bits that a rounded rule saves on the evidence."""
-    return _PAIR * float(evidence.fit(list(map(evidence.place, rule.pieces)), lenient).sum()) - costs.rule_bits(rule)
+    return _PAIR * float(evidence.fit_of(rule.pieces, lenient).sum()) - costs.rule_bits(rule)
+
+
+def _improved(evidence: Evidence, draft: Draft, start: list[int], worth: float, lenient: bool) -> list[int]:
+    """Coordinate ascent on the landmarks' numbers. Cuts that coincide, as round an infix, may also move together."""
+    chosen, numbers = list(start), range(len(start))
+    bits = np.array([landmark.bits for landmark in evidence.landmarks])
+    together = [tuple(cut for cut in numbers if (draft.cuts[cut] == row).all()) for row in draft.cuts]
+    moves = dict.fromkeys([*((cut,) for cut in numbers), *together])
+    for _ in range(3):
+        before = list(chosen)
+        for move in (move for move in moves if len({chosen[cut] for cut in move}) == 1):
+            agreement = draft.agreement[move[0]]
+            options = np.union1d(np.flatnonzero(agreement >= _NEAR * agreement.max()), chosen[move[0]])
+            gaps = (evidence.gaps[options if cut in move else chosen[cut]] for cut in numbers)
+            placed = draft.placed(gaps)
+            shared = np.isin(options, [chosen[cut] for cut in numbers if cut not in move])
+            merits = worth * evidence.fit(placed, lenient).sum(axis=-1) - bits[options] * np.where(shared, _SHARED, 1)
+            for cut in move:
+                chosen[cut] = int(options[merits.argmax()])
+        if chosen == before:
+            break
+    return chosen
+
+
+def _as_rule(evidence: Evidence, draft: Draft, chosen: list[int]) -> Rule:
+    marks, segments = (evidence.landmarks[number] for number in chosen), evidence.symbols.inventory.segments
+    pieces: list[Piece] = [
+        Affix(tuple(segments[symbol - FIRST_SEGMENT] for symbol in part.symbols))
+        if part.symbols
+        else Span(next(marks), next(marks), changes=part.deletes)
+        for part in draft.parts
+    ]
+    for number, piece in enumerate(pieces):  # drop deletions that do nothing
+        if isinstance(piece, Span) and piece.changes:
+            plainer = [*pieces[:number], replace(piece, changes=()), *pieces[number + 1 :]]
+            if evidence.fit_of(plainer, lenient=True).sum() >= evidence.fit_of(pieces, lenient=True).sum() - 1e-6:
+                pieces = plainer
+    return arrange(evidence, pieces)

@@ -47,9 +47,8 @@ class Batch:
 
 def known_tags(model: Model, query: Query) -> list[str | None] | None:
     """The query's tags as the grammar spells them, or an error that lists the known ones."""
-    spelled = {
-        given: model.grammar.known_tags(given) for given in dict.fromkeys(query.tags or [None] * bool(query.stems))
-    }
+    given: Sequence[str | None] = query.tags if query.tags else [None for _ in query.stems[:1]]
+    spelled = {tags: model.grammar.known_tags(tags) for tags in dict.fromkeys(given)}
     return list(map(spelled.__getitem__, query.tags)) if query.tags else None
 
 
@@ -89,12 +88,5 @@ def batches(model: Model, query: Query, outputs: Sequence[Form] | None = None, r
             its_tags = [tags[row] for row in rows] if tags else None
             reading = Reading.of(stems[inner], symbols)
             yield Batch(
-                network,
-                query,
-                rows,
-                reading,
-                its_tags,
-                spellings,
-                new,
-                None if written is None else written[inner],
+                network, query, rows, reading, its_tags, spellings, new, None if written is None else written[inner]
             )

@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-import torch
-
 from tprnet.forms.corpus import Corpus
 from tprnet.forms.segmenter import Form, spell
 from tprnet.grammar.rules import Grammar, Rival
@@ -25,10 +23,6 @@ class Model:
     def grammar(self) -> Grammar:
         """The structure that the network was built with. `network.export()` has its weights as they are now."""
         return self.network.gate.grammar
-
-    @property
-    def device(self) -> torch.device:
-        return self.network.symbols.fillers.device
 
     @property
     def rival_network(self) -> Network:

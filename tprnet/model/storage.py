@@ -88,12 +88,7 @@ def as_text(model: Model, settings: Inventory, roles: Roles) -> str:
     data = {"format": FORMAT, "version": VERSION, "tprnet": __version__, **to_data(content)}
     del data["type"]
     corpus = model.training
-    data["training"] = {
-        "stems": corpus.stems,
-        "outputs": corpus.outputs,
-        "tags": corpus.tags,
-        "counts": corpus.counts,
-    }
+    data["training"] = {"stems": corpus.stems, "outputs": corpus.outputs, "tags": corpus.tags, "counts": corpus.counts}
     try:
         return _layout({**data, "checksum": checksum(data)})
     except ValueError:
@@ -103,10 +98,7 @@ def as_text(model: Model, settings: Inventory, roles: Roles) -> str:
 def save(model: Model, settings: Inventory, roles: Roles, path: str | os.PathLike[str]) -> None:
     text = as_text(model, settings, roles)
     limits.check(
-        len(text.encode("utf-8", "replace")),
-        limits.FILE_BYTES,
-        "The model would take {} bytes",
-        "Fit on fewer pairs.",
+        len(text.encode("utf-8", "replace")), limits.FILE_BYTES, "The model would take {} bytes", "Fit on fewer pairs."
     )
     write_atomically(path, text)
 
@@ -126,11 +118,7 @@ def load(source: Source) -> tuple[Model, Inventory, Roles]:
             raise InputError("its checksum does not match")
         fields = {key: value for key, value in data.items() if key not in ("format", "version", "tprnet", "training")}
         content: _Content = from_data(_Content, fields, "model")
-        return (
-            _restored(content, _training(data.get("training"))),
-            content.settings.restored(),
-            _roles(content.roles),
-        )
+        return (_restored(content, _training(data.get("training"))), content.settings.restored(), _roles(content.roles))
     except (ValueError, RecursionError) as error:
         raise ModelFileError(
             f"{name} has been edited or damaged: {str(error).rstrip('. ')}. {_REMEDY} "
@@ -145,16 +133,11 @@ def checksum(data: dict[str, Any]) -> str:
 
 def check_size(rules: list[Rule], inventory: Inventory) -> None:
     """Refuse rules whose network would be far larger than their description."""
-    segments = len(
-        {
-            *inventory.segments,
-            *(s for r in rules for p in r.pieces if isinstance(p, Affix) for s in p.segments),
-        }
-    )
+    segments = len({*inventory.segments, *(s for rule in rules for affix in rule.affixes for s in affix.segments)})
     limits.check(segments, 2 * limits.INVENTORY, "The grammar has {} segments", "Use fewer.")
     weights = 0
     for rule in rules:
-        read = {name for span in rule.spans for cut in (span.start, span.end) for name in properties_read(cut)}
+        read = {name for cut in rule.cuts for name in properties_read(cut)}
         weights += sum(
             p.room * segments if isinstance(p, Affix) else 12 * len(read) + len(p.changes) * segments
             for p in rule.pieces

@@ -1,0 +1,158 @@
+"""Beyond one rule. Each pattern is a function on strings that knows nothing of tprnet."""
+
+import re
+
+import pytest
+
+from tests.conftest import DEVICES, bundled, fit
+from tprnet import Corpus, InputError, ReduplicationNet, TprnetWarning
+from tprnet.transducers import Language
+
+STEMS = Language(22, 4, 8, complex_onsets=False, complex_codas=False, onsetless=0).stems(220, seed=4)
+V = "[aeiou]"
+
+
+def first(pattern, stem):
+    return re.match(pattern, stem)[0]
+
+
+def nasalised(stem):
+    return re.sub("(?<=[mnŋ])[aeiouhjw]+", lambda run: re.sub(V, "\\g<0>\u0303", run[0]), stem)
+
+
+def men(stem):
+    nasal = "m" if stem[0] in "pbfvm" else "ŋ" if stem[0] in "kgŋh" else "n"
+    return "me" + nasal + stem.removeprefix("p").removeprefix("t") if stem[0] in "pt" else "me" + nasal + stem
+
+
+PATTERNS = {
+    "circumfix": lambda s: "ka" + s[:2] + s + "an",
+    "trimmed base": lambda s: s[:2] + s[:-1],
+    "discontiguous": lambda s: s[0] + s[-1] + s,
+    "two sites": lambda s: s[:2] + s + s[-2:],
+    "triplication": lambda s: s * 3,
+    "echo that avoids its own consonant": lambda s: s + ("b" if s[0] == "m" else "m") + s[1:],
+    "by syllable count": lambda s: s * 2 if len(re.findall(V, s)) < 3 else "ta" + s,
+    "by weight": lambda s: s + "ka" if re.match(f".{V}[^aeiou]([^aeiou]|$)", s) else s[:2] + s,
+    "vowel harmony": lambda s: s + ("ler" if re.findall(V, s)[-1] in "ei" else "lar"),
+    "lengthening": lambda s: s[:2] + "ː" + s,
+    "vowel change": lambda s: s[0] + s[1].translate(str.maketrans("eo", "iu")) + s,
+    "devoicing in the base": lambda s: s[:2] + s[0].translate(str.maketrans("bdgvz", "ptkfs")) + s[1:],
+    "spreading in both": lambda s: nasalised(s) * 2,
+}
+# These need stems of their own.
+MARKED = {
+    "deaspiration": (lambda s: re.sub("^([ptkbdg])", "\\1ʰ", s), lambda s: first(f".*?{V}", s).replace("ʰ", "") + s),
+    "loss of a stress mark": (
+        lambda s: re.sub(f"(.{V})", "ˈ\\1", s[2:], count=1).join([s[:2], ""]),
+        lambda s: s.replace("ˈ", "") + s,
+    ),
+    "by stress": (
+        lambda s: "ˈ" + s if len(s) % 2 else s[:2] + "ˈ" + s[2:],
+        lambda s: s + first(f".*?{V}", s.partition("ˈ")[2]),
+    ),
+    "deletion of syllable breaks": (lambda s: re.sub(f"(?<=.)(.{V})", ".\\1", s), lambda s: s.replace(".", "") * 2),
+}
+
+
+@pytest.mark.parametrize("name", [*PATTERNS, *MARKED])
+def test_the_default_fit_learns_it_and_describes_it_truly(name):
+    marked, output = MARKED.get(name) or (str, PATTERNS[name])
+    pairs = [(stem, output(stem)) for stem in map(marked, STEMS)]
+    net = fit(pairs[:120])
+    analysis = net.describe()
+    assert net.score(pairs[120:]) >= 0.98, analysis
+    assert analysis.agreement.generated == analysis.agreement.generated_stems > 0
+    assert all(rule.rule.is_rounded for rule in analysis.rules)
+    stem, word = pairs[120]
+    assert stem in [each.stem for each in net.parse(word, n=50)] or name == "deletion of syllable breaks"
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_a_condition_learned_on_p_and_b_extends_to_f(device):
+    stems = [stem for stem in STEMS if stem[0] in "pbtdkgsnl"]
+    net = ReduplicationNet().to(device).fit([(stem, ("im" if stem[0] in "pb" else "in") + stem) for stem in stems])
+    assert net.predict(["fata", "zata"]) == ["imfata", "inzata"]
+    assert "labial" in str(net.describe())
+
+
+def test_nasal_assimilation_with_deletion():
+    pairs = [(stem, men(stem)) for stem in Language(22, 4, 8, False, False, 0).stems(400, seed=1)]
+    assert fit(pairs[:300]).score(pairs[300:]) >= 0.97
+
+
+def test_a_change_extends_to_segments_not_seen_undergoing_it():
+    lengthening = fit([(s, PATTERNS["lengthening"](s)) for s in STEMS if s[1] != "o"])
+    assert lengthening.predict("tomu") == "toːtomu"
+    assert "lengthen every vowel" in str(lengthening.describe())
+    devoicing = fit([(s, PATTERNS["devoicing in the base"](s)) for s in STEMS if s[0] != "g"])
+    assert devoicing.predict("gomu") == "gokomu"
+
+
+def test_a_users_feature_table_makes_the_classes(here):
+    (here / "features.csv").write_text(
+        "segment,strong\n" + "".join(f"{c},{'+' if c in 'пкз' else '-'}\n" for c in "пкзтмнл")
+    )
+    stems = [c + v + rest for c in "пктмнл" for v in "аиу" for rest in ("та", "ми")]
+    net = fit([(stem, ("а" if stem[0] in "пк" else "у") + stem) for stem in stems], features="features.csv")
+    with pytest.warns(TprnetWarning, match="'з'"):
+        assert net.predict("зата") == "азата"
+
+
+def test_ilokano_has_a_long_vowel_before_the_glottal_stop():
+    net = bundled("ilokano")
+    assert net.predict(["tuʔak", "tulak", "nars"]) == ["tuutuʔak", "tultulak", "naanars"]
+
+
+def test_variants_follow_their_counts():
+    stems = STEMS[:30]
+    counts = [3] * 30 + [1] * 29 + [9]
+    net = fit(Corpus(stems * 2, [s * 2 for s in stems] + [s[:2] + s for s in stems], counts=counts))
+    assert net.predict(stems[0], n=3) == [(stems[0] * 2, 0.75), (stems[0][:2] + stems[0], 0.25)]
+    assert net.predict(stems[-1]) == stems[-1][:2] + stems[-1]
+    (usual, most), (other, rest) = net.predict("tapila", n=2)
+    assert (usual, other, most, rest) == (
+        "tapilatapila",
+        "tatapila",
+        pytest.approx(0.73, abs=0.03),
+        pytest.approx(0.27, abs=0.03),
+    )
+    assert not net.exceptions
+
+
+@pytest.fixture(scope="module")
+def paradigm():
+    """A verb's class is arbitrary, and shows in both cells. Ten verbs have only their past in the data."""
+    rows = []
+    for number, stem in enumerate(STEMS[:60]):
+        past, future = (
+            ("nag" + stem, "mag" + stem[:2] + stem) if number % 2 else (stem[0] + "um" + stem[1:], stem[:2] + stem)
+        )
+        rows += [(stem, past, "V;PST"), (stem, future, "V;FUT")]
+    return fit(rows[:100] + rows[100::2]), rows[101::2]
+
+
+def test_other_cells_reveal_a_stems_class(paradigm, here):
+    net, unseen = paradigm
+    assert net.score(unseen) == 1
+    stems, outputs, _ = map(list, zip(*unseen, strict=True))
+    assert net.describe().apply(stems, "V;FUT") == net.decode(net(net.embed(stems), "V;FUT", hard=True)) == outputs
+    assert "By their other cells" in str(net.describe())
+    assert (net.parse(outputs[1])[0].stem, net.parse(outputs[1])[0].tags) == (stems[1], "V;FUT")
+    net.save("model.json")
+    assert ReduplicationNet.load("model.json").predict(stems, tags="FUT;V") == outputs
+
+
+@pytest.mark.parametrize("tags", ["V;PRS", None])
+def test_an_unknown_or_missing_tag_lists_the_known_ones(paradigm, tags):
+    with pytest.raises(InputError, match="V;FUT, V;PST"):
+        paradigm[0].predict("tapi", tags=tags)
+
+
+def test_a_paradigm_is_split_by_stem_or_by_cell(paradigm):
+    corpus = paradigm[0].training_pairs
+    train, test = corpus.split()
+    assert not set(train.stems) & set(test.stems)
+    train, test = corpus.split(by="cell")
+    assert set(train.stems) & set(test.stems)
+    assert len(train.tags) + len(test.tags) == len(corpus)
