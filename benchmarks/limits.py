@@ -43,7 +43,7 @@ CASES: dict[str, tuple[int, str, Callable[[int], str]]] = {
     "training output, segments": (
         limits.TRAINING_OUTPUT,
         "fit",
-        lambda n: "".join(f"{stem}\t{stem * 3}{_stems(n - 600, 1)[0].upper()}\n" for stem in _stems(200)),
+        lambda n: "".join(f"{stem}\t{stem * 4}{'a' * (n - 800)}\n" for stem in _stems(200)),
     ),
     "different segments": (
         limits.INVENTORY,

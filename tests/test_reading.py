@@ -54,6 +54,7 @@ SAME = {
     "a title in two cells": table("{s},{o}", "Ilokano plurals,Fieldwork 2019\n,\nstem,output\n"),
     "a title and no header": table("{s}\t{o}", "Ilokano plurals\n"),
     "comments": table("{s}\t{o}", "# from my notes\n") + "# the end\n",
+    "a Markdown fence": table("{s},{o}", "```csv\n") + "```\n",
     "the header again": table("{s}\t{o}", "stem\toutput\n") + "stem\toutput\n",
     "empty rows": table("{s}\t{o}", "\n", "\n\t\n\n"),
     "CRLF": table("{s} \t{o}\u00a0\t\t", end="\r\n"),
@@ -89,6 +90,8 @@ def test_tags_and_counts():
     assert read(table("{s},{o},N;PL")).tags == read(table('{s};{o};"N;PL"')).tags == ["N;PL"] * 4
     assert read(table("{s}\t{o}\tplural"), tags=3).tags == ["plural"] * 4
     assert read(table("{s}\t{o}\t{n},000", "stem\toutput\tFreq\n")).counts == [1000, 2000, 3000, 4000]
+    for typed, first in (("{n}.500", 1500), ("0.{n}25", 0.125), ("{n},5", 1.5), ("{n}E+02", 100), ("", 1)):
+        assert read(table("{s};{o};" + typed, "stem;output;count\n")).counts[0] == first
 
 
 @pytest.mark.parametrize("stems", [["nan", "null", "NA", "None"], ["base", "form", "stem"], ['"aka', 'ta"', "#ta"]])

@@ -89,6 +89,12 @@ def test_reformatting_is_not_damage(model):
     assert ReduplicationNet.load(model).predict("pusa") == "puspusa"
 
 
+def test_a_rival_to_a_rule_that_no_case_picks_can_be_described(model):
+    data = json.loads(model.read_text())
+    data["grammar"]["cases"].pop()
+    assert "CVV-" in str(ReduplicationNet.load(signed(data)).describe())
+
+
 def test_a_small_file_cannot_ask_for_a_large_network(model):
     data = json.loads(model.read_text())
     data["inventory"]["segments"] += [chr(0x4E00 + n) for n in range(3000)]

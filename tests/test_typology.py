@@ -31,6 +31,7 @@ PATTERNS = {
     "discontiguous": lambda s: s[0] + s[-1] + s,
     "two sites": lambda s: s[:2] + s + s[-2:],
     "triplication": lambda s: s * 3,
+    "four copies": lambda s: s * 4,
     "echo that avoids its own consonant": lambda s: s + ("b" if s[0] == "m" else "m") + s[1:],
     "by syllable count": lambda s: s * 2 if len(re.findall(V, s)) < 3 else "ta" + s,
     "by weight": lambda s: s + "ka" if re.match(f".{V}[^aeiou]([^aeiou]|$)", s) else s[:2] + s,

@@ -98,10 +98,7 @@ def _rule(model: Model, grammar: Grammar, number: int, covered: list[Example], p
         )
 
     example = max(shown, key=clarity)
-    tags = next(
-        (case.tags for case in grammar.cases if case.rule == number and case.tags), next(iter(grammar.tags), None)
-    )
-    derivation = explain(model, example.stem, tags, Roles(), number)
+    derivation = explain(model, example.stem, grammar.tags_for(number), Roles(), number)
     return RuleAnalysis(
         rule=rule,
         kind=kind(rule, [inventory.split(pair.stem) for pair in shown], inventory),

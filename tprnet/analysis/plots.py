@@ -79,7 +79,7 @@ def plot_curve(net: "ReduplicationNet", ax: Axes | None = None) -> Figure:
     """The loss of the best restart at each step of the first rule's training."""
     ax = _axes(ax, 5, 2.8)
     ax.plot(range(1, len(net.model.curve) + 1), net.model.curve, color=_COLOURS[0])
-    ax.set(xlabel="step", ylabel="loss", title="Learning curve")
+    ax.set(xlabel="step", ylabel="loss on the minibatch", title="Learning curve")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.spines[["top", "right"]].set_visible(False)
     return _figure(ax)

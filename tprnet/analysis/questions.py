@@ -25,7 +25,7 @@ def disputes(
 ) -> list[Question]:
     """The stems on which some rival differs from the chosen analysis, the most ordinary first."""
     contested = {rival.rule for rival in rivals}
-    cells = dict.fromkeys(next(case.tags for case in grammar.cases if case.rule == rule) for rule in sorted(contested))
+    cells = dict.fromkeys(grammar.tags_for(rule) for rule in sorted(contested))
     found = []
     for stem in sorted(stems if rivals else (), key=lambda stem: (_awkwardness(stem, inventory), abs(len(stem) - 5))):
         places = annotate(stem, inventory)

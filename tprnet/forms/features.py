@@ -62,6 +62,8 @@ def library_features(segment: str, sound_class: sounds.SoundClass) -> frozenset[
             found = {ours for theirs, ours in LIBRARY_FEATURES.items() if values[theirs] > 0}
             if "consonantal" in found:  # the library's [front] p and [low] ʔ are not classes that linguists use
                 found -= {"high", "low", "back", "front", *["consonantal"] * ("laryngeal" in found)}
+            elif sound_class == "consonant" and "round" in found:  # w and ɥ
+                found = found - {"front"} | {"labial"}
             return frozenset(found.union(_PLACES.intersection(name.split())))
     return frozenset()
 

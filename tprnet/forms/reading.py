@@ -15,6 +15,8 @@ from tprnet.forms.tables import NotText, Row, Source, read_table
 
 BUNDLED = ("english", "english-shm", "bengali", "amele", "ilokano")
 _SPREADSHEET_ERROR = re.compile(r"#(NAME\?|REF!|VALUE!|N/A|DIV/0!|NUM!|NULL!|SPILL!|CALC!|ERROR!)|Err:\d+")
+_SEPARATOR = "[.,'’ \u00a0\u202f]"
+_GROUPED = re.compile(rf"[1-9]\d{{0,2}}({_SEPARATOR}\d{{3}})+")
 _HEAD = 200  # rows that decide the layout
 
 
@@ -77,9 +79,7 @@ def read_corpus(
             found[role] = [cell.translate(marks).strip() for cell in found[role]]
             if "" in found[role]:
                 check_cell(table.name, lines[found[role].index("")], role, "")
-    counts = None
-    if "count" in found:
-        counts = [_count(f"{table.name}, line {n}", cell) for n, cell in zip(lines, found["count"], strict=True)]
+    counts = _counts(table.name, lines, found["count"]) if "count" in found else None
     corpus = Corpus(found["stem"], found["output"], found.get("tags"), counts, lines, table.name, tuple(notes))
     if not columns.order_is_stated and looks_swapped(corpus):
         first, second = columns.roles["stem"] + 1, columns.roles["output"] + 1
@@ -94,7 +94,7 @@ def read_corpus(
 def data_rows(rows: Iterator[Row], header: Sequence[str] | None) -> Iterator[Row]:
     """The rows that are neither comments nor the header."""
     for line, cells in rows:
-        if cells != header and not cells[0].startswith(("# ", "##")):
+        if cells != header and not cells[0].startswith(("# ", "##", "```")):
             yield line, cells
 
 
@@ -110,9 +110,18 @@ def check_cell(name: str, line: int, role: str, cell: str) -> None:
         )
 
 
-def _count(place: str, cell: str) -> float:
-    if re.fullmatch(r"\d{1,3}([, \u00a0\u202f]\d{3})+", cell):
-        cell = re.sub(r"\D", "", cell)
-    if not re.fullmatch(r"(\d{0,14}[.,]?\d{1,20})?", cell, re.ASCII) or len(cell.partition(".")[0]) > 14:
-        raise InputError(f"{place}: the count {cell!r} is not a number from 0 up. Mend it, or add --count-column 0.")
-    return float(cell.replace(",", ".") or 1)
+def _counts(name: str, lines: list[int], cells: list[str]) -> list[float]:
+    """A blank is 1. A comma or a point groups thousands if it can throughout the column, and is else decimal."""
+    grouped = all(_GROUPED.fullmatch(cell) for cell in cells if re.search(_SEPARATOR, cell))
+    counts = []
+    for line, cell in zip(lines, cells, strict=True):
+        try:
+            count = float((re.sub(_SEPARATOR, "", cell) if grouped else cell.replace(",", ".")) or 1)
+        except ValueError:
+            count = -1
+        if not 0 <= count < 1e15:
+            raise InputError(
+                f"{name}, line {line}: the count {cell!r} is not a number from 0 up. Mend it, or add --count-column 0."
+            )
+        counts.append(count)
+    return counts

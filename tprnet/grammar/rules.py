@@ -150,6 +150,11 @@ class Grammar:
     def entries(self) -> Mapping[tuple[str, str | None], Entry]:
         return {(entry.stem, entry.tags): entry for entry in self.lexicon}
 
+    def tags_for(self, rule: int) -> str | None:
+        """Some tags under which a rule can be tried."""
+        own = (case.tags for case in self.cases if case.rule == rule and case.tags)
+        return next(own, self.tags[0] if self.tags else None)
+
     def known_tags(self, given: str | None) -> str | None:
         """The grammar's own spelling of `given`, whose parts may come in any order."""
         if given in self.tags or (given is None and not self.tags):

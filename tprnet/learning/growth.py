@@ -33,6 +33,7 @@ from tprnet.tpr import SymbolEmbedding
 _EVIDENCE = 120  # pairs that one round rounds its rules on
 _CHANGED = 3  # rules of each round that changes are sought for
 _MOST_ROUNDS = 16
+_LAST_RESORTS = (Stage(spans=4), Stage(detailed=True))  # tried only if many pairs are left
 _MOST_LEFT, _MOST_RECOMBINED = 500, 60
 
 
@@ -96,9 +97,11 @@ class Growth:
         exact, changing = [Stage(), Stage(spans=3)], list(self._changing_stages(members))
         self._rounds(tags, exact, patience=2)
         # These see all the pairs, lest a rule for each vowel hide one rule with a change.
-        for stage in [*changing, Stage(detailed=True)]:
+        for stage in [*changing, *_LAST_RESORTS]:
             derived = self._derived(tags)
-            if derived.mean(axis=0).max(initial=0) < 0.85 and not (stage.detailed and derived.any(axis=1).mean() > 0.6):
+            if derived.mean(axis=0).max(initial=0) < 0.85 and not (
+                stage in _LAST_RESORTS and derived.any(axis=1).mean() > 0.6
+            ):
                 self._train(members, members, stage)
                 self._reselect(tags)
         if self.cases[tags] and len(left := self._left(tags)) > 1:
@@ -120,7 +123,8 @@ class Growth:
         )
         used = Counter(self.pool.rules[case.rule] for cases in self.cases.values() for case in cases)
         rules = recombined(rule for rule, _ in used.most_common(_MOST_RECOMBINED))
-        self.pool.add([rule for rule in rules if evidence.fit_of(rule.pieces, bool(rule.changes)).max() > DERIVED])
+        near = (rule for rule in rules if evidence.fit_of(rule.pieces, bool(rule.changes)).max() > DERIVED)
+        self.pool.add(list(near))
 
     def _rounds(self, tags: str | None, stages: list[Stage], patience: int) -> None:
         """Train on the pairs that are left, until `patience` rounds in a row bring nothing."""

@@ -75,4 +75,4 @@ def floored(
     A pair far below the floor stops pulling, so a typo or another allomorph does not bend the rule.
     """
     level = floor * (likelihood.detach() * focus).sum(dim=1, keepdim=True)
-    return -((likelihood + level + 1e-250).log() * focus).sum(dim=1)
+    return -((likelihood + level + 1e-300).log() * focus).sum(dim=1)

@@ -1,5 +1,7 @@
 """Candidate rules, and which training pairs the network derives with each."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import torch
 from jaxtyping import Bool, Int
@@ -9,6 +11,8 @@ from tprnet.forms.encoding import Words
 from tprnet.grammar.rules import Grammar, Rule
 from tprnet.layers import Network, Reading
 from tprnet.learning import costs
+
+_AT_ONCE = 100  # rules in one network
 
 
 def same_words(written: Int[np.ndarray, "word role"], outputs: Words) -> Bool[np.ndarray, "word"]:
@@ -38,15 +42,17 @@ class Pool:
         self._numbers: dict[bytes, int] = {}
 
     def add(self, rules: list[Rule]) -> None:
-        new = tuple(rule for rule in dict.fromkeys(rules) if rule not in self.derives)
-        if not new:
-            return
-        for rule, derived in zip(new, derived_by(Grammar(new), self.data, self.rows, self.device).T, strict=True):
+        new = [rule for rule in dict.fromkeys(rules) if rule not in self.derives]
+        for rule, derived in zip(new, self._derived(new), strict=True):
             self.derives[rule] = derived
             number = self._numbers.setdefault(derived.tobytes(), len(self.rules))
             if number == len(self.rules):
                 self.rules.append(rule)
             self.rules[number] = min(self.rules[number], rule, key=lambda each: (costs.rule_bits(each), repr(each)))
+
+    def _derived(self, rules: list[Rule]) -> Iterator[Bool[np.ndarray, "row"]]:
+        for first in range(0, len(rules), _AT_ONCE):
+            yield from derived_by(Grammar(tuple(rules[first : first + _AT_ONCE])), self.data, self.rows, self.device).T
 
     @property
     def derived(self) -> Bool[np.ndarray, "row rule"]:

@@ -20,6 +20,7 @@ from tprnet.learning.recipes import Recipe
 
 _BATCH_CELLS = 40_000  # stem segments times output segments, in a minibatch of the marginal loss
 _BATCHES = 2
+_RESTART_CELLS = 400_000
 _FLOOR = 0.3  # the floor that training rises to, as a share of the mean likelihood
 
 
@@ -41,6 +42,9 @@ class Restarts:
         self.evidence, self.stage, self.recipe, self.random = evidence, stage, recipe, random
         self.inventory, self.device = evidence.symbols.inventory, evidence.symbols.fillers.device
         room = evidence.affix_room()
+        if recipe.loss == "marginal":  # very long words and affixes get fewer restarts, to bound the time
+            work = evidence.output_symbols.shape[1] * (evidence.stem_symbols.shape[1] + room)
+            self.recipe = recipe = replace(recipe, restarts=min(recipe.restarts, max(4, _RESTART_CELLS // work)))
         chain = (
             templates.wide_chain(self.inventory, room, stage.spans)
             if stage.spans

@@ -46,7 +46,7 @@ def find_rivals(grammar: Grammar, growth: Growth) -> Iterator[Rival]:
             stems = [data.stems.segments(row, inventory.segments) for row in sorted(growth.rows.tolist())[:200]]
             probes = [(stem, annotate(stem, inventory)) for stem in probe_stems(stems, inventory, _PROBES)]
         # Only stems that the gate gives to this rule can tell its rivals apart.
-        tags = next(case.tags for case in grammar.cases if case.rule == number)
+        tags = grammar.tags_for(number)
         takers = [probe for probe in probes if grammar.choose(*probe, tags) == number]
         distinct: dict[tuple[str, ...], Rule] = {}
         for other in [rule, *sorted(equals, key=lambda other: (costs.rule_bits(other), repr(other)))]:
