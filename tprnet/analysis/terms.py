@@ -1,11 +1,12 @@
 """The names that linguists give to landmarks, stretches of a stem, conditions and changes."""
 
 import unicodedata
+from dataclasses import replace
 from itertools import groupby
 
 from tprnet.forms import sounds
 from tprnet.forms.display import some
-from tprnet.forms.inventory import Inventory
+from tprnet.forms.inventory import Inventory, identity
 from tprnet.grammar.changes import Change, Delete, Modify, Replace, Shift
 from tprnet.grammar.conditions import Condition, Path, Test
 from tprnet.grammar.landmarks import END, START, Cut, Landmark, Weights
@@ -91,6 +92,8 @@ def stretch(start: Cut, end: Cut) -> str:
             )
     if (start.side, start.unit, start.index, start.margin, end.side) == ("before", end.unit, end.index, False, "after"):
         return anchor(end)
+    if start.margin and start.side == "before" and replace(start, margin=False) == end:
+        return anchor(start)
     since = f"{'from' if start.side == 'before' else 'after'} {anchor(start)}"
     until = f"{'up to' if end.side == 'after' else 'before'} {anchor(end)}"
     if start == START or end == END:
@@ -154,10 +157,11 @@ def condition(tests: Condition, inventory: Inventory) -> str:
 def change(each: Change, inventory: Inventory) -> str:
     """What a change does, as a command."""
     operation = each.operation
-    own = [test for test in each.when if test.path == ("here",) and test.truth and test.has in _PLAIN_NOUNS]
+    implied = (*_PLAIN_NOUNS, *([identity(operation.old)] if isinstance(operation, Replace) else []))
+    own = [test for test in each.when if test.path == ("here",) and test.truth and test.has in implied]
     target, context = (f"every {noun(own[-1].has) if own else 'segment'}", tuple(t for t in each.when if t not in own))
     for step, name in (("previous", "first"), ("next", "last")):
-        unit = own[-1].has if own else "segment"
+        unit = own[-1].has if own and own[-1].has in _PLAIN_NOUNS else "segment"
         for test in (Test(("here", f"{step} {u}"), "start" if name == "first" else "end") for u in (unit, "segment")):
             if test in context and target.startswith("every"):
                 outermost = "segment" in test.path[1] and unit != "segment"

@@ -53,6 +53,8 @@ def library_features(segment: str, sound_class: sounds.SoundClass) -> frozenset[
     """
     names, vectors = _library()
     letters = sounds.decompose(segment)[0].lower()
+    if any(unicodedata.name(c, "").startswith(("GREEK", "CYRILLIC")) and c not in IPA_LETTERS for c in letters):
+        return frozenset()  # CLTS would take λ for a misspelled ʎ
     if sound_class == "consonant":
         letters = "j" if letters == "y" else "ʔ" if letters and letters in sounds.APOSTROPHES else letters
     for spelling in (unicodedata.normalize("NFD", segment), segment, letters):

@@ -9,7 +9,7 @@ from jaxtyping import Bool, Float
 
 from tprnet.forms import sounds
 from tprnet.forms.encoding import FIRST_SEGMENT
-from tprnet.forms.inventory import Inventory
+from tprnet.forms.inventory import Inventory, identity
 from tprnet.grammar.changes import Change, Modify, Operation, Replace, Shift
 from tprnet.grammar.conditions import Test
 from tprnet.grammar.rules import Rule, Span
@@ -90,12 +90,15 @@ def with_changes(rule: Rule, evidence: Evidence, wanted: Bool[np.ndarray, "word"
             spoiled = worth * (results[operation] != observed) * (written == observed)
             for number, domain in enumerate(domains):
                 inside = np.isin(piece, domain) & (kinds == kind)
+                if isinstance(operation, Replace):
+                    inside &= source == inventory.numbers[operation.old]
                 price = costs.CHANGE + operation.bits + 0.5 * number
                 if (mended[operation, kind] * inside).sum() - price <= best_gain:
                     continue
                 found = table.best(np.stack([mended[operation, kind], spoiled], axis=1) * inside[:, None], _net_gain)
                 if found.gain - price > best_gain:
-                    change = Change(operation, (Test(("here",), kind), *found.condition))
+                    target = identity(operation.old) if isinstance(operation, Replace) else kind
+                    change = Change(operation, (Test(("here",), target), *found.condition))
                     shown = tuple(np.unique(piece[found.met & inside & (mended[operation, kind] > 0)]).tolist())
                     best, best_gain = ((change, shown, found.met & inside & np.isin(piece, shown)), found.gain - price)
         if best is None:

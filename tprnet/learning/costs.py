@@ -13,10 +13,11 @@ from tprnet.grammar.rules import Rule
 
 EXCEPTION = 16.0  # listing one output
 LISTING = 3.0  # naming a stem that takes a rule which the gate does not predict
+TENDENCY = 5.0  # more for a condition that fails for a quarter of its stems or more
 CASE = 3.0  # one more case of the gate, before its tests
 CHANGE = 7.0  # one more change, before its operation and its tests
 _PIECE = 1.5
-_CROSSED = 25.0
+_CROSSED = 100.0
 _AFFIX_SEGMENT = 4.5
 NEGATION = 1.5
 FURTHER_PATH = 5.0  # for a condition that looks at one more place

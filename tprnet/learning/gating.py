@@ -105,6 +105,7 @@ class Selection:
         if (key := tuple(cases)) not in self._lengths:
             hits, misses, _, _, listed = self.tally(cases)
             model = self.bits[sorted({case.rule for case in cases})].sum() + sum(case.bits for case in cases)
+            model += costs.TENDENCY * (not self.has_classes) * (~np.array(plain) & (3 * misses >= hits)).sum()
             data = costs.outcome_bits(hits, misses).sum() + costs.EXCEPTION * (self.weights.sum() - hits.sum())
             self._lengths[key] = round(model + data + self._listing * (self.weights @ listed), 6)
         return self._lengths[key]
