@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -45,6 +46,15 @@ def test_types_and_leipzig_notation(name):
     net = fit(PATTERNS[name].corpus(60))
     assert TYPES[name][0] in net.describe().rules[0].kind
     assert net.explain("tasgatri").segmented == TYPES[name][1]
+
+
+def test_a_vowel_that_is_overwritten_makes_an_echo_word():
+    pairs = [(stem, re.sub("[aeiou]", "i", stem, count=1) + stem) for stem in Language(22).stems(40)]
+    (rule,) = fit(pairs).describe().rules
+    assert (rule.kind, rule.text) == (
+        "echo reduplication",
+        "Before the stem, add a copy with its first vowel replaced by i",
+    )
 
 
 def test_the_analysis_as_data():

@@ -43,6 +43,7 @@ PATTERNS = {
 }
 # These need stems of their own.
 MARKED = {
+    "capitals": (str.capitalize, lambda s: f"{s}-{s.lower()}"),
     "deaspiration": (lambda s: re.sub("^([ptkbdg])", "\\1ʰ", s), lambda s: first(f".*?{V}", s).replace("ʰ", "") + s),
     "loss of a stress mark": (
         lambda s: re.sub(f"(.{V})", "ˈ\\1", s[2:], count=1).join([s[:2], ""]),

@@ -1,5 +1,6 @@
 """A rule as a sentence of a grammar, and its type."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
@@ -8,7 +9,7 @@ from typing import TypeGuard
 from tprnet.analysis import terms
 from tprnet.forms.inventory import Inventory
 from tprnet.forms.segmenter import Segments
-from tprnet.grammar.landmarks import END, START, Landmark
+from tprnet.grammar.landmarks import END, START, Cut, Landmark
 from tprnet.grammar.prosody import annotate
 from tprnet.grammar.rules import Affix, Piece, Rule, Span
 
@@ -19,7 +20,7 @@ def is_base(piece: Piece | None) -> TypeGuard[Span]:
 
 def sentence(rule: Rule, inventory: Inventory) -> str:
     """
-    >>> sentence(Rule((Span(START, Landmark("after"), reduplicant=True), Span())), Inventory())
+    >>> sentence(Rule((Span(START, Cut, Landmark("after"), reduplicant=True), Span())), Inventory())
     'Before the stem, add a copy of the stem up to the first vowel'
     """
     if not any(map(is_base, rule.pieces)):
@@ -50,32 +51,22 @@ def _clauses(before: Span | None, added: Sequence[Piece], after: Span | None) ->
 def _material(pieces: Sequence[Piece]) -> str:
     """Copies and affixes in order, with echo words and doubled vowels called what they are."""
     pieces = [piece for piece in pieces if not isinstance(piece, Affix) or piece.segments]
+    if len(pieces) > 2 and _is_separator(pieces[0]):
+        return f"{_material(pieces[:1])}, then {_material(pieces[1:])}"
+    if len(pieces) > 2 and _is_separator(pieces[-1]):
+        return f"{_material(pieces[:-1])}, then {_material(pieces[-1:])}"
+    if echo := _overwriting(pieces):
+        lost = terms.stretch(echo[0], echo[1])
+        lost = re.sub("^the (?!part)", "its ", re.sub("^the stem", "everything", lost))
+        return f"a copy with {lost} replaced by {_spelled(echo[2])}"
     phrases: list[str] = []
-    while pieces:
-        first, second = pieces.pop(0), pieces[0] if pieces else None
-        if isinstance(first, Affix):
-            if (
-                isinstance(second, Span)
-                and first.reduplicant
-                and second.end == END
-                and second.start != START
-                and _from_start(second.start)
-            ):
-                pieces.pop(0)
-                lost = terms.stretch(START, second.start)
-                lost = (
-                    f"everything {lost.removeprefix('the stem ')}"
-                    if lost.startswith("the stem")
-                    else f"its {lost.removeprefix('the ')}"
-                )
-                phrases.append(f"a copy with {lost} replaced by {_spelled(first)}")
-            else:
-                phrases.append(_spelled(first))
-            continue
-        phrases.append(f"a copy of {terms.stretch(first.start, first.end)}")
-        if _doubles(first, second):
-            pieces.pop(0)
+    for before, piece in zip([None, *pieces], pieces, strict=False):
+        if isinstance(piece, Affix):
+            phrases.append(_spelled(piece))
+        elif isinstance(before, Span) and _doubles(before, piece):
             phrases[-1] += ", with that vowel long (doubled)"
+        else:
+            phrases.append(f"a copy of {terms.stretch(piece.start, piece.end)}")
     merged = ((phrase, len(list(same))) for phrase, same in groupby(phrases))
     return (
         ", then ".join(phrase + {1: "", 2: ", twice"}.get(count, f", {count} times") for phrase, count in merged)
@@ -83,8 +74,23 @@ def _material(pieces: Sequence[Piece]) -> str:
     )
 
 
-def _from_start(cut: object) -> bool:
-    return isinstance(cut, Landmark) and cut.index > 0 and cut.unit in ("start", "segment", "vowel", "consonant")
+def _is_separator(piece: Piece) -> bool:
+    return isinstance(piece, Affix) and piece.segments in (("-",), (" ",), ("~",))
+
+
+def _overwriting(pieces: Sequence[Piece]) -> tuple[Cut, Cut, Affix] | None:
+    """If the pieces are a whole copy in which an affix stands for a stretch near the start: its cuts, and the affix."""
+    first: Cut
+    left: Cut
+    match pieces:
+        case [Affix(reduplicant=True) as affix, Span(start=right, end=last)]:
+            first, left = START, START
+        case [Span(start=first, end=left), Affix(reduplicant=True) as affix, Span(start=right, end=last)]:
+            pass
+        case _:
+            return None
+    near_start = isinstance(right, Landmark) and right.from_start and right not in (START, left)
+    return (left, right, affix) if (first, last) == (START, END) and near_start else None
 
 
 def _doubles(first: Span, second: Piece | None) -> bool:
@@ -96,6 +102,8 @@ def _doubles(first: Span, second: Piece | None) -> bool:
 
 def _spelled(affix: Affix) -> str:
     text = "".join(affix.segments)
+    if text == " ":
+        return "a space"
     return text if text.isalpha() and text not in ("a", "an", "in", "on", "the") else f"‘{text}’"
 
 
@@ -137,14 +145,10 @@ def kind(rule: Rule, stems: Sequence[Segments], inventory: Inventory) -> str:
         plain = "segment change" if rule.changes else "no change" if rule.pieces == (Span(),) else "truncation"
         return "circumfix" if sides == ["prefix", "suffix"] else " and ".join(sides) or plain
     whole = [piece for _, piece in copies if (piece.start, piece.end) == (START, END)]
-    fixed = [rule.pieces[n] for n in affixes if rule.pieces[n].reduplicant]
-    overwrites = any(
-        inventory.class_of(s) != "mark" for piece in fixed if isinstance(piece, Affix) for s in piece.segments
-    )
     number, copy = copies[0]
     if len(whole) == len(copies):
         name = "triplication" if len(whole) == 2 else "total reduplication"
-    elif overwrites and len(copies) == 1 and copy.end == END and _from_start(copy.start):
+    elif _overwriting([piece for piece in rule.pieces if piece.reduplicant and not _is_separator(piece)]):
         name = "echo reduplication"
     else:
         shape = _shape(rule, stems, inventory)

@@ -7,7 +7,7 @@ from itertools import groupby
 from tprnet.forms import sounds
 from tprnet.forms.display import some
 from tprnet.forms.inventory import Inventory, identity
-from tprnet.grammar.changes import Change, Delete, Modify, Replace, Shift
+from tprnet.grammar.changes import Change, Delete, Lowercase, Modify, Replace, Shift
 from tprnet.grammar.conditions import Condition, Path, Test
 from tprnet.grammar.landmarks import END, START, Cut, Landmark, Weights
 from tprnet.grammar.prosody import MORA_COUNTS
@@ -94,6 +94,10 @@ def stretch(start: Cut, end: Cut) -> str:
         return anchor(end)
     if start.margin and start.side == "before" and replace(start, margin=False) == end:
         return anchor(start)
+    if end.margin and end.side == "after" and replace(end, margin=False) == start:
+        return f"the {'consonant' if 'vowel' in end.unit else 'segment'} after {anchor(start)}"
+    if (start.unit, end.unit, end.index - start.index) == ("segment", "segment", 1) and start.side == end.side:
+        return anchor(end if end.side == "after" else start)
     since = f"{'from' if start.side == 'before' else 'after'} {anchor(start)}"
     until = f"{'up to' if end.side == 'after' else 'before'} {anchor(end)}"
     if start == START or end == END:
@@ -174,6 +178,8 @@ def change(each: Change, inventory: Inventory) -> str:
     when = f" if {condition(context, inventory)}" if context else ""
     if isinstance(operation, Delete):
         return f"delete {target}{when}"
+    if isinstance(operation, Lowercase):
+        return f"write {target} in lower case{when}"
     if isinstance(operation, Replace):
         return f"change {operation.old} to {operation.new}{'' if target.startswith('every') else f' as {target}'}{when}"
     if isinstance(operation, Shift):

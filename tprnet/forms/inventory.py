@@ -93,5 +93,13 @@ class Inventory:
         return tuple(sorted(frozenset().union(*map(self.features_of, self.segments))))
 
     @cached_property
+    def by_features(self) -> dict[tuple[SoundClass, frozenset[str]], list[str]]:
+        """The segments of each class and set of features: the inventory's own, then the IPA's other letters."""
+        found: dict[tuple[SoundClass, frozenset[str]], list[str]] = {}
+        for segment in dict.fromkeys([*self.segments, *("" if self.own_features else features.IPA_LETTERS)]):
+            found.setdefault((self.class_of(segment), self.features_of(segment)), []).append(segment)
+        return found
+
+    @cached_property
     def _properties(self) -> dict[str, frozenset[str]]:
         return {}

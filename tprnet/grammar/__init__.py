@@ -1,6 +1,6 @@
 """Rules as data: what a network's weights say, in a form that can be written, saved and run without torch."""
 
-from tprnet.grammar.changes import Change, Delete, Modify, Replace, Shift
+from tprnet.grammar.changes import Change, Delete, Lowercase, Modify, Replace, Shift
 from tprnet.grammar.conditions import Test
 from tprnet.grammar.landmarks import END, START, Landmark, Weights
 from tprnet.grammar.rules import Affix, Case, Grammar, Rule, Span
@@ -14,6 +14,7 @@ __all__ = [
     "Delete",
     "Grammar",
     "Landmark",
+    "Lowercase",
     "Modify",
     "Replace",
     "Rule",

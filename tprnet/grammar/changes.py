@@ -49,13 +49,11 @@ class Shift:
         wanted = had.union(self.on).difference(self.off)
         if wanted == had or not had or kind == "mark":
             return segment
-        carried = sounds.decompose(segment)[1]
-        spare = [] if inventory.own_features else [Modify(carried).apply(x, inventory) for x in features.IPA_LETTERS]
-        cased = [other for other in (*inventory.segments, *spare) if other.islower() == segment.islower()]
-        same = (
-            other for other in cased if inventory.class_of(other) == kind and inventory.features_of(other) == wanted
-        )
-        return next(same, segment)
+        carried = Modify(sounds.decompose(segment)[1])
+        letters = inventory.by_features.get((kind, wanted - features.spelled_features(segment)), [])
+        options = [*inventory.by_features.get((kind, wanted), []), *(carried.apply(x, inventory) for x in letters)]
+        fitting = (x for x in options if x.islower() == segment.islower() and inventory.features_of(x) == wanted)
+        return next(fitting, segment)
 
     @property
     def bits(self) -> float:
@@ -82,6 +80,18 @@ class Replace:
 
 
 @dataclass(frozen=True)
+class Lowercase:
+    """For spellings such as `Buku-buku`, where only the word's first letter is a capital."""
+
+    def apply(self, segment: str, inventory: Inventory) -> str:
+        return nfc(segment.lower())
+
+    @property
+    def bits(self) -> float:
+        return 3.0
+
+
+@dataclass(frozen=True)
 class Delete:
     def apply(self, segment: str, inventory: Inventory) -> str:
         return ""
@@ -91,7 +101,7 @@ class Delete:
         return 4.0
 
 
-Operation = Modify | Shift | Replace | Delete
+Operation = Modify | Shift | Replace | Lowercase | Delete
 
 
 @dataclass(frozen=True)

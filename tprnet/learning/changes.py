@@ -10,7 +10,7 @@ from jaxtyping import Bool, Float
 from tprnet.forms import sounds
 from tprnet.forms.encoding import FIRST_SEGMENT
 from tprnet.forms.inventory import Inventory, identity
-from tprnet.grammar.changes import Change, Modify, Operation, Replace, Shift
+from tprnet.grammar.changes import Change, Lowercase, Modify, Operation, Replace, Shift
 from tprnet.grammar.conditions import Test
 from tprnet.grammar.rules import Rule, Span
 from tprnet.learning import costs
@@ -148,11 +148,11 @@ def _alignment(rule: Rule, evidence: Evidence) -> tuple[np.ndarray, np.ndarray, 
 
 
 def _operations(old: str, new: str, inventory: Inventory) -> Iterator[Operation]:
-    """The ways to say that `old` became `new`: by its diacritics, by its features, or outright."""
+    """The ways to say that `old` became `new`: by its diacritics, its case or its features, or outright."""
     had, has = (dict.fromkeys(sounds.decompose(segment)[1]) for segment in (old, new))
     before, after = inventory.features_of(old), inventory.features_of(new)
     modify = Modify("".join(c for c in has if c not in had), "".join(sorted(c for c in had if c not in has)))
     shift = Shift(tuple(sorted(after - before)), tuple(sorted(before - after)))
-    general = (modify, shift) if len(before ^ after) <= _MOST_FEATURES else (modify,)
+    general: list[Operation] = [modify, Lowercase(), *[shift] * (len(before ^ after) <= _MOST_FEATURES)]
     yield from [operation for operation in general if operation.apply(old, inventory) == new][:1]
     yield Replace(old, new)

@@ -96,11 +96,11 @@ class Selection:
         return Tally(hits, misses, taken, likeliest, listed)
 
     def length(self, cases: Sequence[Choice]) -> float:
-        """Some case must serve any stem. Without lexical classes, no condition comes after it."""
+        """Some case must serve any stem."""
         if not cases:
             return costs.EXCEPTION * self.weights.sum()
         plain = [not case.condition for case in cases]
-        if not any(plain) or (not self.has_classes and plain != sorted(plain)):
+        if not any(plain):
             return np.inf
         if (key := tuple(cases)) not in self._lengths:
             hits, misses, _, _, listed = self.tally(cases)
@@ -121,7 +121,7 @@ class Selection:
         stands_out = by_rule >= min(_AMONG_EXCEPTIONS * (self.weights.sum() - hits.sum()), _CLEAR * hits.sum())
         picked = np.isin(range(len(cases)), likeliest) & stands_out
         kept = list(compress(cases, picked | varying | (hits >= min(_MINOR * hits.sum(), hits.max()))))
-        return kept if not kept[-1].condition else [*kept[:-1], self._always[kept[-1].rule]]
+        return [*kept[:-1], self._always[kept[-1].rule]] if all(case.condition for case in kept) else kept
 
     def grow(self, start: Sequence[Choice] = (), thorough: bool = False) -> list[Choice]:
         """Extend `start`, or the best single rule. A `thorough` search also begins afresh, and retries each case."""
@@ -147,7 +147,7 @@ class Selection:
         return cases
 
     def _extensions(self, cases: list[Choice], strictness: float) -> Iterator[list[Choice]]:
-        """Each promising rule with its best condition, put first, or just before the first case that has none."""
+        """Each promising rule with its best condition, put first, or before the first or last case that has none."""
         tally = self.tally(cases)
         taken = tally.taken
         row_bits = costs.EXCEPTION * (taken == len(cases)) + self._listing * tally.listed
@@ -158,13 +158,13 @@ class Selection:
         prices = costs.CASE + self.bits * ~np.isin(np.arange(len(self.bits)), [case.rule for case in cases])
         # One pair is no pattern, unless the rule is made of parts that other tags have paid for.
         supported = (self.weights @ self.derived > 1.5) | (self.bits <= _FAMILIAR)
-        default = next(at for at, case in enumerate(cases) if not case.condition)
+        defaults = [at for at, case in enumerate(cases) if not case.condition]
 
         def gain(sums: Float[np.ndarray, "3 *option"], share: float) -> Float[np.ndarray, "*option"]:
             saved, right, wrong = np.maximum(sums, 0)
             return saved - costs.outcome_bits(right, share * wrong) - (strictness - 1) * share * wrong
 
-        for at in dict.fromkeys([0, default]):
+        for at in dict.fromkeys([0, defaults[0], defaults[-1]]):
             weights = self.weights * (taken >= at)
             hopes = np.where(supported, (weights * row_bits) @ self.derived - prices, 0)
             for rule in np.argsort(-hopes, kind="stable")[: min(_RULES_TRIED, (hopes > 0).sum())].tolist():
