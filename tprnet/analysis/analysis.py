@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from tprnet.analysis import terms
 from tprnet.analysis.derivation import Derivation, Grid
-from tprnet.analysis.questions import Question, best_questions, disputes
+from tprnet.analysis.questions import Question, best_questions, disputes, is_ordinary
 from tprnet.analysis.sentences import is_base
 from tprnet.errors import printable
 from tprnet.forms.display import arrow, as_html, counted, some
@@ -118,8 +118,11 @@ class Analysis:
 
     def suggest(self, words: Iterable[Form] | None = None, count: int = 3) -> list[Question]:
         """The stems whose outputs would best tell the rival analyses apart: from `words`, or made up."""
-        stems = self.probes if words is None else list(map(self.inventory.split, Query.of(words).stems))
-        return best_questions(disputes(self.grammar, self.rivals, self.inventory, stems), self.rivals, count)
+        lists = [[stem for stem in self.probes if is_ordinary(stem, self.inventory)], list(self.probes)]
+        if words is not None:
+            lists = [list(map(self.inventory.split, Query.of(words).stems))]
+        found = (disputes(self.grammar, self.rivals, self.inventory, stems) for stems in lists)
+        return best_questions(next(filter(None, found), []), self.rivals, count)
 
     @property
     def classes(self) -> dict[tuple[str | None, int], list[str]]:

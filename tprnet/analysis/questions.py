@@ -23,11 +23,11 @@ class Question(NamedTuple):
 def disputes(
     grammar: Grammar, rivals: Sequence[Rival], inventory: Inventory, stems: Sequence[Segments]
 ) -> list[Question]:
-    """The stems on which some rival differs from the chosen analysis, the most ordinary first."""
+    """The stems on which some rival differs from the chosen analysis, those of middling length first."""
     contested = {rival.rule for rival in rivals}
     cells = dict.fromkeys(grammar.tags_for(rule) for rule in sorted(contested))
     found = []
-    for stem in sorted(stems if rivals else (), key=lambda stem: (_awkwardness(stem, inventory), abs(len(stem) - 5))):
+    for stem in sorted(stems if rivals else (), key=lambda stem: abs(len(stem) - 5)):
         places = annotate(stem, inventory)
         for tags in cells:
             if (taken := grammar.choose(stem, places, tags)) in contested:
@@ -43,14 +43,11 @@ def disputes(
     return found
 
 
-def _awkwardness(stem: Segments, inventory: Inventory) -> int:
-    """How many consonant clusters a stem has at its edges, apart from onsets that rise in sonority like `tr`."""
-    count = 0
-    for at, (first, second) in ((0, stem[:2]), (1, stem[-2:])) if len(stem) > 1 else ():
-        a, b = inventory.properties_of(first), inventory.properties_of(second)
-        rises = at == 0 and not a & {"sonorant", "laryngeal"} and {"sonorant", "continuant"} <= b
-        count += "consonant" in a and "consonant" in b and not rises
-    return count
+def is_ordinary(stem: Segments, inventory: Inventory) -> bool:
+    """Whether a stem has no consonant cluster at its edges, but for an onset that rises in sonority like `tr`."""
+    first, second, penult, last = (inventory.properties_of(s) for s in (*stem[:2], *stem[-2:]))
+    rises = not first & {"sonorant", "laryngeal"} and {"sonorant", "continuant"} <= second
+    return ("consonant" not in first & second or rises) and "consonant" not in penult & last
 
 
 def best_questions(questions: Sequence[Question], rivals: Sequence[Rival], count: int) -> list[Question]:

@@ -24,7 +24,7 @@ def to_data(value: Any) -> Any:
     if name := next((name for name, landmark in _NAMED.items() if value == landmark), None):
         return name
     given = (f.name for f in dataclasses.fields(value) if getattr(value, f.name) != f.default or f.name == "unit")
-    return {"type": type(value).__name__.lower(), **{name: to_data(getattr(value, name)) for name in given}}
+    return {"type": type(value).__name__.lower().strip("_"), **{name: to_data(getattr(value, name)) for name in given}}
 
 
 def from_data(kind: Any, data: Any, where: str) -> Any:

@@ -87,6 +87,7 @@ def as_text(model: Model, settings: Inventory, roles: Roles) -> str:
     )
     data = {"format": FORMAT, "version": VERSION, "tprnet": __version__, **to_data(content)}
     del data["type"]
+    data["recipe"] = vars(model.recipe)  # in full, for the defaults may change
     corpus = model.training
     data["training"] = {"stems": corpus.stems, "outputs": corpus.outputs, "tags": corpus.tags, "counts": corpus.counts}
     try:
