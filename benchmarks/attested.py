@@ -22,7 +22,7 @@ def report(records: list[Record]) -> str:
         slowest = max((record["seconds"] for record in harness.select(found, model="tprnet")), default=float("nan"))
         return [label, *scores, harness.number(slowest, 1)]
 
-    rows = [row(file, harness.select(records, file=file)) for file in harness.distinct(records, "file")]
+    rows = [row(file, harness.select(records, file=file)) for file in sorted(harness.distinct(records, "file"))]
     return harness.table(["file", *MODELS, "slowest tprnet fit, s"], [*rows, row("**all**", records)])
 
 

@@ -19,7 +19,7 @@ def measure(model: str, corpus: str, seed: int, quick: bool, device: str) -> Rec
 
 def report(records: list[Record]) -> str:
     rows = []
-    for corpus in harness.distinct(records, "corpus"):
+    for corpus in (name for name in BUNDLED if harness.select(records, corpus=name)):
         rows.append([corpus, "Wilson, on his own list", "1.0", WILSON[corpus], "", ""])
         for model in MODELS:
             if found := harness.select(records, corpus=corpus, model=model):

@@ -8,6 +8,7 @@ from tprnet.forms.corpus import Corpus
 from tprnet.transducers import Language, pattern
 
 PATTERN, SIZE, LONGEST = "two-syllables", 26, 9
+MODELS = (*BASELINES, "gru+dot", "tprnet")
 SIZES = (5, 10, 30, 100, 300, 1000, TRAIN)
 LENGTHS = (9, 10, 11, 12, 15, 20, 40)
 
@@ -33,7 +34,7 @@ def report(records: list[Record]) -> str:
         found = (harness.mean(harness.select(records, model=model, pairs=pairs), field) for pairs, field in columns)
         return [model, *map(harness.number, found)]
 
-    models = harness.distinct(records, "model")
+    models = [model for model in MODELS if harness.select(records, model=model)]
     by_size = [(pairs, "test") for pairs in SIZES]
     beyond = [(TRAIN, field) for field in (*(f"length {n}" for n in LENGTHS), "unseen")]
     return "\n\n".join(
@@ -48,7 +49,7 @@ def main(arguments: list[str] | None = None) -> None:
     options = harness.parser(__doc__).parse_args(arguments)
     cells = [
         {"model": model, "pairs": pairs, "seed": seed}
-        for model in (*BASELINES, "gru+dot", "tprnet")
+        for model in MODELS
         for pairs in (SIZES[-1:] if options.quick else SIZES)
         for seed in range(3 if pairs <= 30 and model == "tprnet" else 1)
     ]

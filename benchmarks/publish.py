@@ -9,6 +9,7 @@ from benchmarks import (
     corpora,
     figures,
     generalisation,
+    gpu,
     harness,
     inspection,
     limits,
@@ -28,7 +29,7 @@ _BLOCK = re.compile(r"(<!-- results: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTAL
 def blocks(results: Path = harness.RESULTS) -> dict[str, str]:
     """The text for each `<!-- results: NAME -->` block. Runs with other options than the docs' are left out."""
 
-    def stored(name: str, **cell: object) -> list[harness.Record]:
+    def stored(name: str, /, **cell: object) -> list[harness.Record]:
         return harness.select(harness.stored(name, results), **cell)
 
     return {
@@ -44,6 +45,7 @@ def blocks(results: Path = harness.RESULTS) -> dict[str, str]:
         "inspection": inspection.report(stored("inspection"), stored("asking")),
         "peers": speed_peers.report(stored("speed-peers")),
         "operations": speed_operations.report(stored("speed-operations"), stored("speed-start")),
+        "gpu": gpu.report(stored("gpu")),
         "limits": limits.report(stored("limits")),
     }
 

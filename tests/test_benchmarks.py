@@ -6,7 +6,18 @@ import pytest
 from benchmarks import corpora, figures, harness, publish
 from tests.conftest import tprnet
 
-OWN_DATA = ["corpora", "tables", "scaling", "generalisation", "alignment", "patterns", "inspection", "limits", "speed"]
+OWN_DATA = [
+    "corpora",
+    "tables",
+    "scaling",
+    "generalisation",
+    "alignment",
+    "patterns",
+    "inspection",
+    "limits",
+    "speed",
+    "gpu",
+]
 
 
 def records(folder):
