@@ -3,10 +3,11 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from tests.conftest import bundled, fit, tprnet
-from tprnet import InputError, LimitError, NotFittedError, ReduplicationNet, __version__
+from tprnet import Corpus, InputError, LimitError, NotFittedError, ReduplicationNet, __version__
 from tprnet.forms import limits
 
 COMMAND = [sys.executable, "-m", "tprnet"]
@@ -139,6 +140,15 @@ def test_bad_input_gets_one_message_and_a_status(model, here, arguments, message
 def test_bad_arguments_raise_one_family(call):
     with pytest.raises(InputError):
         call(bundled("ilokano"))
+
+
+def test_arrays_and_hand_built_corpora_are_read_like_lists():
+    pairs = [("pã", "pa\u0303pa\u0303"), ("tuli", "tulituli")]
+    stems, outputs = np.array(pairs).T
+    net = fit(np.array(pairs))
+    assert net.score(Corpus(stems, outputs, counts=np.array([1, 2]))) == 1
+    assert (net.predict(stems), net.predict([])) == (["pãpã", "tulituli"], [])
+    fit(Corpus(stems, outputs, counts=np.array([1, 2]))).save(os.devnull)
 
 
 def test_an_unfitted_net_says_so():

@@ -81,7 +81,6 @@ class ReduplicationNet(nn.Module):
             )
             self._adopt(Model(network, seed=seed))
 
-    @torch.inference_mode(False)
     def fit(
         self, pairs: Corpus | Pairs, seed: int = 0, *, recipe: str | Recipe = "default", progress: bool | None = None
     ) -> Self:
@@ -93,8 +92,9 @@ class ReduplicationNet(nn.Module):
         data = prepare(pairs, self.settings)
         for doubt in doubts(data.corpus, data.inventory):
             warn(doubt)
-        fit = learn(data, recipe, seed, self.anchor.device, progress)
-        self._adopt(Model(Network(fit.grammar, data.inventory), data.corpus, fit.rivals, fit.curve, seed, recipe))
+        with torch.inference_mode(False):
+            fit = learn(data, recipe, seed, self.anchor.device, progress)
+            self._adopt(Model(Network(fit.grammar, data.inventory), data.corpus, fit.rivals, fit.curve, seed, recipe))
         if not fit.grammar.has_pattern:
             warn(NO_PATTERN)
         elif not fit.derives_all and (exceptions := self.exceptions):

@@ -10,7 +10,7 @@ from tprnet.analysis.sentences import sentence
 from tprnet.forms.encoding import FIRST_SEGMENT
 from tprnet.forms.queries import Query
 from tprnet.forms.segmenter import Form, Segments, spell
-from tprnet.grammar.landmarks import RAMP_SLOTS
+from tprnet.grammar.landmarks import RAMP_SLOTS, Weights
 from tprnet.grammar.rules import Rule, Written
 from tprnet.layers import AffixLayer, Reading, RuleLayer
 from tprnet.learning.descent import one_thread
@@ -82,34 +82,37 @@ def _sources(layer: RuleLayer, stems: Reading, cuts: list[list[int]]) -> list[tu
     return sources
 
 
-def _scanner_grids(layer: RuleLayer, rule: Rule, stems: Reading, segments: Segments) -> dict[str, Grid]:
+def _cut_names(layer: RuleLayer, rule: Rule) -> list[str]:
+    """What each of a rule's scanners is for."""
     uses: dict[int, list[str]] = {}
     copies = [n for n, piece in enumerate(rule.pieces) if piece.reduplicant and piece in rule.spans]
     for number, (piece, first) in enumerate(layer.pieces):
         if isinstance(piece, AffixLayer):
             continue
-        span = "span" if len(copies) < 2 or number not in copies else f"span {copies.index(number) + 1}"
-        for cut, side, step in ((piece.start, "start", -1), (piece.end, "end", 1)):
-            beside = rule.pieces[number + step] if 0 <= number + step < len(rule.pieces) else None
-            name = f"{span} {side}" if number in copies else "pivot" if beside else f"base {side}"
+        span = f"span {copies.index(number) + 1}" if number in copies and len(copies) > 1 else "span"
+        for cut, side, inner in ((piece.start, "start", number > 0), (piece.end, "end", number + 1 < len(rule.pieces))):
+            name = f"{span} {side}" if number in copies else "pivot" if inner else f"base {side}"
             if cut is not None and name not in uses.setdefault(first + cut, []):
                 uses[first + cut].append(name)
-    names = [" = ".join(uses[cut]) for cut in sorted(uses)]
+    given = [cut for scanner in layer.scanners for cut in scanner.cuts]
+    return [cut.name if isinstance(cut, Weights) else " = ".join(uses[at]) for at, cut in enumerate(given)]
+
+
+def _scanner_grids(layer: RuleLayer, rule: Rule, stems: Reading, segments: Segments) -> dict[str, Grid]:
+    names = tuple(_cut_names(layer, rule))
     gaps = tuple(f"{left}|{right}" for left, right in zip(("⋊", *segments), (*segments, "⋉"), strict=True))
-    counts = torch.cat([scanner.scan(stems).counts[0] for scanner in layer.scanners], dim=-1)
-    weights = [dict(cut.weights) for scanner in layer.scanners for cut in scanner.export()]
+    exported = [cut for scanner in layer.scanners for cut in scanner.export()]
     used = [
-        (cut, way)
-        for cut in range(len(names))
+        (at, way)
+        for at, cut in enumerate(exported)
         for way in (0, 1)
-        if any(name.startswith(RAMP_SLOTS[way::2]) for name in weights[cut])
+        if any(name.startswith(RAMP_SLOTS[way::2]) for name, _ in cut.weights)
     ]
-    labels = tuple(f"{names[cut]}, {('forward', 'backward')[way]}" for cut, way in used)
-    counts = counts[:, [way for _, way in used], [cut for cut, _ in used]].T
+    labels = tuple(f"{names[at]}, {('forward', 'backward')[way]}" for at, way in used)
+    counts = torch.cat([scanner.scan(stems).counts[0] for scanner in layer.scanners], dim=-1)
+    counts = counts[:, [way for _, way in used], [at for at, _ in used]].T
     return {
-        "cuts": Grid(
-            "Probability of each cut", tuple(names), gaps, _array(layer.cuts(stems)[0, :, 0]), "scanner", "gap"
-        ),
+        "cuts": Grid("Probability of each cut", names, gaps, _array(layer.cuts(stems)[0, :, 0]), "scanner", "gap"),
         "counts": Grid("The scanners' two scalars", labels, gaps, _array(counts), "count", "gap"),
     }
 

@@ -13,6 +13,7 @@ from tprnet.errors import InputError, quietly
 
 if TYPE_CHECKING:
     from tprnet.forms.corpus import Corpus
+    from tprnet.forms.inventory import Inventory
     from tprnet.net import ReduplicationNet
 
 
@@ -36,12 +37,10 @@ def fit(data: str, out: str | None, check: bool, as_json: bool, seed: int, recip
     net = options.net_class()(**settings)
     from tprnet.analysis.analysis import NO_PATTERN
     from tprnet.analysis.evaluation import can_hold_out
-    from tprnet.forms.checks import doubts
 
     with quietly():  # the analysis lists the exceptions
         net.fit(corpus, seed, recipe=recipe)
-    for doubt in doubts(net.training_pairs, net.inventory):
-        note(doubt, kind="Warning")
+    _warn_of_doubts(net.training_pairs, net.inventory)
     if not net.model.grammar.has_pattern:
         raise InputError(
             f"{NO_PATTERN} Check the columns of {corpus.source}. {' '.join(corpus.notes)} No model was saved."
@@ -92,6 +91,7 @@ def evaluate(
         )
     corpus, net_class = options.read_data(data, **given), options.net_class()
     from tprnet.analysis import evaluation
+    from tprnet.forms.dataset import prepare
 
     net = net_class.load(model) if model else net_class(**settings)
     own = (
@@ -100,6 +100,7 @@ def evaluate(
     if model:
         result = evaluation.evaluate(net, corpus)
     else:
+        _warn_of_doubts(corpus, prepare(corpus, net.settings).inventory)
         result = evaluation.held_out(
             lambda train: net.blank().fit(train, seed, recipe=recipe), corpus, seed, folds or 4
         )
@@ -108,6 +109,13 @@ def evaluate(
         say_json({**result.to_dict(), "hypothesis": hypothesis and hypothesis.to_dict()})
     else:
         say("\n".join(map(str, filter(None, [result, hypothesis]))))
+
+
+def _warn_of_doubts(corpus: "Corpus", inventory: "Inventory") -> None:
+    from tprnet.forms.checks import doubts
+
+    for doubt in doubts(corpus, inventory):
+        note(doubt, kind="Warning")
 
 
 def _save(net: "ReduplicationNet", out: str | None, data: str) -> str:

@@ -1,6 +1,7 @@
 """A list of (stem, output) pairs, with tags and counts where the data have them."""
 
 import random
+import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -32,10 +33,16 @@ class Corpus:
     notes: tuple[str, ...] = field(default=(), compare=False)  # how the file was read
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "stems", _as_forms(self.stems, "stem"))
+        object.__setattr__(self, "outputs", _as_forms(self.outputs, "word"))
+        object.__setattr__(self, "tags", None if self.tags is None else list(self.tags))
+        object.__setattr__(self, "counts", None if self.counts is None else list(map(float, self.counts)))
         for name in ("outputs", "tags", "counts", "lines"):
             column = getattr(self, name)
             if column is not None and len(column) != len(self.stems):
                 raise InputError(f"There are {len(self.stems)} stems but {len(column)} {name}.")
+        if self.tags is not None and not all(isinstance(tags, str) and tags for tags in self.tags):
+            raise InputError("Each pair's tags must be one string, such as 'V;PST'.")
         if self.counts is not None and not all(0 <= count < 1e15 for count in self.counts):
             raise InputError("Counts must be numbers from 0 up.")
 
@@ -51,14 +58,11 @@ class Corpus:
             limits.check(number, limits.ROWS, "There are at least {} pairs", "Use a sample of them.")
             if isinstance(row, str) or not hasattr(row, "__len__") or len(row) not in (2, 3):
                 raise InputError(f"Pair {number} is not (stem, output) or (stem, output, tags): {row!r:.60}.")
-            try:
-                stems.append(as_form(row[0], "stem"))
-                outputs.append(as_form(row[1], "word"))
-            except InputError as error:
-                raise InputError(f"Pair {number}: {error}") from None
-            tags += row[2:]
-            if len(tags) not in (0, number) or not all(isinstance(tag, str) and tag for tag in row[2:]):
-                raise InputError(f"Pair {number}: give every pair one string of tags, or give none.")
+            stems.append(row[0])
+            outputs.append(row[1])
+            tags.extend(row[2:])
+            if len(tags) not in (0, number):
+                raise InputError(f"Pair {number}: give every pair its tags, or give none.")
         return cls(stems, outputs, tags or None)
 
     def __len__(self) -> int:
@@ -152,6 +156,23 @@ class Corpus:
     def _part(self, keys: Sequence[Hashable], held_out: set[Hashable]) -> tuple["Corpus", "Corpus"]:
         train = [row for row, key in enumerate(keys) if key not in held_out]
         return self.select(train), self.select([row for row, key in enumerate(keys) if key in held_out])
+
+
+def _as_forms(given: Iterable[Any], what: str) -> list[Form]:
+    forms = list(given)
+    if (
+        set(map(type, forms)) <= {str}
+        and all(map(str.strip, forms))
+        and unicodedata.is_normalized("NFC", "\n".join(forms))
+    ):
+        return forms
+    for number, form in enumerate(forms):
+        try:
+            checked = as_form(form, what)
+        except InputError as error:
+            raise InputError(f"Pair {number + 1}: {error}") from None
+        forms[number] = form if type(form) is tuple and form == checked else checked
+    return forms
 
 
 def accuracy(predictions: Sequence[Form], corpus: Corpus) -> float:

@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Bool, Float
+from jaxtyping import Bool, Float, Int
 
 from tprnet.forms import sounds
-from tprnet.forms.encoding import FIRST_SEGMENT
+from tprnet.forms.encoding import EMPTY, FIRST_SEGMENT
 from tprnet.forms.inventory import Inventory, identity
 from tprnet.grammar.changes import Change, Lowercase, Modify, Operation, Replace, Shift
 from tprnet.grammar.conditions import Test
@@ -32,97 +34,109 @@ _MOST_CHANGES = 12
 _MOST_FEATURES = 3  # that one change may switch; nasal substitution takes three
 
 
+class Learned(NamedTuple):
+    change: Change
+    pieces: tuple[int, ...]  # the spans that make it
+    applies: Bool[np.ndarray, "token"]
+
+
 def with_changes(rule: Rule, evidence: Evidence, wanted: Bool[np.ndarray, "word"]) -> Rule:
     """`rule` with the changes that pay for themselves, by deriving `wanted` words and spoiling few others."""
-    inventory = evidence.symbols.inventory
-    rule = Rule(
-        tuple(replace(each, changes=deletions(each)) if isinstance(each, Span) else each for each in rule.pieces)
-    )
-    word, place, piece, observed = _alignment(rule, evidence)
-    source = evidence.stem_symbols[word, place]
-    mismatches = np.bincount(word, source != observed, len(wanted))
-    if (wanted & (mismatches > 0)).sum() < 2:
-        return rule
-    worth = costs.EXCEPTION * np.where(mismatches > 0, wanted / np.maximum(mismatches, 1), 1)[word]
+    pieces = [replace(piece, changes=deletions(piece)) if isinstance(piece, Span) else piece for piece in rule.pieces]
+    tokens = Tokens(Rule(tuple(pieces)), evidence, wanted)
+    learned: list[Learned] = []
+    written = tokens.source
+    while tokens.nearly_derived > 1 and len(learned) < _MOST_CHANGES and (best := tokens.best_change(written)):
+        learned.insert(0, best)  # it overrules those before it
+        written = np.where(best.applies, tokens.results[best.change.operation], written)
+    for (change, numbers, _), strength in zip(learned, tokens.strengths(learned) if learned else (), strict=True):
+        for number, piece in enumerate(pieces):
+            if number in numbers and isinstance(piece, Span):
+                pieces[number] = replace(piece, changes=(*piece.changes, replace(change, strength=strength)))
+    return Rule(tuple(pieces))
 
-    def name(symbol: int) -> str:
-        return inventory.segments[symbol - FIRST_SEGMENT]
 
-    seen = Counter(
-        zip(
-            source[(source != observed) & wanted[word]].tolist(),
-            observed[(source != observed) & wanted[word]].tolist(),
-            strict=True,
-        )
-    )
-    options: Counter[tuple[Operation, str]] = Counter()
-    for (old, new), count in seen.items():
-        options.update(
-            {(op, inventory.class_of(name(old))): count for op in _operations(name(old), name(new), inventory)}
-        )
-    tried = [option for option, _ in options.most_common(3 * _MOST_OPERATIONS)]
-    results = {
-        operation: np.array(
-            [0] * FIRST_SEGMENT + [inventory.numbers.get(operation.apply(s, inventory), 0) for s in inventory.segments]
-        )[source]
-        for operation, _ in tried
-    }
-    kinds = np.array([""] * FIRST_SEGMENT + [inventory.class_of(segment) for segment in inventory.segments])[source]
-    tests = tests_on(_CONTEXT, inventory, [name(symbol) for symbol, _ in Counter(source.tolist()).most_common()])
-    table = TestTable(tests, outcomes(evidence.reading, tests)[word, place + 1])
-    spans = [number for number, each in enumerate(rule.pieces) if isinstance(each, Span)]
-    copies = [number for number in spans if rule.pieces[number].reduplicant]
-    domains = list(
-        dict.fromkeys(filter(None, map(tuple, [spans, copies, sorted({*spans} - {*copies}), *([n] for n in spans)])))
-    )
+class Tokens:
+    """Each copied segment of the words that a rule nearly derives: its source, and what the output has for it."""
 
-    written = source.copy()
-    learned: list[tuple[Change, tuple[int, ...], np.ndarray]] = []
-    while len(learned) < _MOST_CHANGES:
-        best, best_gain = None, 0.0
+    def __init__(self, rule: Rule, evidence: Evidence, wanted: Bool[np.ndarray, "word"]) -> None:
+        self.rule, self.evidence, self.inventory = rule, evidence, evidence.symbols.inventory
+        self.word, self.place, self.piece, self.observed = _alignment(rule, evidence)
+        self.source = evidence.stem_symbols[self.word, self.place]
+        self.to_mend = (self.source != self.observed) & wanted[self.word]
+        self.nearly_derived = len(np.unique(self.word[self.to_mend]))
+        # A word's mismatches share the bits that deriving it would save.
+        mismatches = np.bincount(self.word, self.source != self.observed, len(wanted))
+        self.worth = costs.EXCEPTION * np.where(mismatches > 0, wanted / np.maximum(mismatches, 1), 1)[self.word]
+
+    def best_change(self, written: Int[np.ndarray, "token"]) -> Learned | None:
+        """The operation, spans and condition that save most bits on what is `written` so far, if any do."""
+        best, best_gain, right = None, 0.0, written == self.observed
         mended = {
-            option: worth * (results[option[0]] == observed) * (written != observed) * (kinds == option[1])
-            for option in tried
+            (operation, target): self.worth * (self.results[operation] == self.observed) * ~right * self._have(target)
+            for operation, target in self.options
         }
-        for operation, kind in sorted(tried, key=lambda option: option[0].bits - mended[option].sum())[
-            :_MOST_OPERATIONS
-        ]:
-            spoiled = worth * (results[operation] != observed) * (written == observed)
-            for number, domain in enumerate(domains):
-                inside = np.isin(piece, domain) & (kinds == kind)
-                if isinstance(operation, Replace):
-                    inside &= source == inventory.numbers[operation.old]
-                price = costs.CHANGE + operation.bits + 0.5 * number
-                if (mended[operation, kind] * inside).sum() - price <= best_gain:
+        promising = sorted(mended, key=lambda option: option[0].bits - mended[option].sum())
+        for operation, target in promising[:_MOST_OPERATIONS]:
+            mends, spoils = mended[operation, target], self.worth * (self.results[operation] != self.observed) * right
+            for number, domain in enumerate(self.domains):
+                inside, price = (
+                    np.isin(self.piece, domain) & self._have(target),
+                    costs.CHANGE + operation.bits + number / 2,
+                )
+                if (mends * inside).sum() - price <= best_gain:
                     continue
-                found = table.best(np.stack([mended[operation, kind], spoiled], axis=1) * inside[:, None], _net_gain)
+                found = self.table.best(np.stack([mends, spoils], axis=1) * inside[:, None], _net_gain)
                 if found.gain - price > best_gain:
-                    target = identity(operation.old) if isinstance(operation, Replace) else kind
+                    shown = tuple(np.unique(self.piece[found.met & inside & (mends > 0)]).tolist())
                     change = Change(operation, (Test(("here",), target), *found.condition))
-                    shown = tuple(np.unique(piece[found.met & inside & (mended[operation, kind] > 0)]).tolist())
-                    best, best_gain = ((change, shown, found.met & inside & np.isin(piece, shown)), found.gain - price)
-        if best is None:
-            break
-        learned.insert(0, best)
-        written = np.where(best[2], results[best[0].operation], written)
-    if not learned:
-        return rule
+                    best = Learned(change, shown, found.met & inside & np.isin(self.piece, shown))
+                    best_gain = found.gain - price
+        return best
 
-    met = np.stack([applies & (results[change.operation] != source) for change, _, applies in learned], axis=1)
-    right = np.stack([*(results[change.operation] == observed for change, _, _ in learned), source == observed], axis=1)
-    strengths = fit_reliabilities(met, right, np.ones(len(met)), np.full(len(learned), 0.9))
-    changed = [
-        (replace(change, strength=max(s, 0.51)), domain)
-        for (change, domain, _), s in zip(learned, strengths, strict=True)
-    ]
-    return Rule(
-        tuple(
-            replace(each, changes=(*each.changes, *(c for c, domain in changed if number in domain)))
-            if isinstance(each, Span)
-            else each
-            for number, each in enumerate(rule.pieces)
-        )
-    )
+    def strengths(self, learned: list[Learned]) -> list[float]:
+        results = [self.results[each.change.operation] for each in learned]
+        met = np.stack([each.applies for each in learned], axis=1) & (np.stack(results) != self.source).T
+        right = (np.stack([*results, self.source]) == self.observed).T
+        return [max(s, 0.51) for s in fit_reliabilities(met, right, np.ones(len(met)), np.full(len(learned), 0.9))]
+
+    @cached_property
+    def options(self) -> list[tuple[Operation, str]]:
+        """The commonest operations that the mismatches suggest, each with the property of what it acts on."""
+        pairs = Counter(zip(self.source[self.to_mend].tolist(), self.observed[self.to_mend].tolist(), strict=True))
+        found: Counter[tuple[Operation, str]] = Counter()
+        for symbols, count in pairs.items():
+            old, new = (self.evidence.symbols.symbols[symbol] for symbol in symbols)
+            for operation in _operations(old, new, self.inventory):
+                found[operation, identity(old) if isinstance(operation, Replace) else self.inventory.class_of(old)] += (
+                    count
+                )
+        return [option for option, _ in found.most_common(3 * _MOST_OPERATIONS)]
+
+    @cached_property
+    def results(self) -> dict[Operation, Int[np.ndarray, "token"]]:
+        """What each operation writes; EMPTY for a segment that the data lack."""
+        inventory, found = self.inventory, {}
+        for operation, _ in self.options:
+            symbols = [inventory.numbers.get(operation.apply(old, inventory), EMPTY) for old in inventory.segments]
+            found[operation] = np.array(symbols)[self.source - FIRST_SEGMENT]
+        return found
+
+    @cached_property
+    def domains(self) -> list[tuple[int, ...]]:
+        """The sets of spans that a change may belong to: all, the copies, the base, or one."""
+        spans = {number: piece for number, piece in enumerate(self.rule.pieces) if isinstance(piece, Span)}
+        copies, base = (tuple(n for n, span in spans.items() if span.reduplicant == kind) for kind in (True, False))
+        return list(filter(None, dict.fromkeys([tuple(spans), copies, base, *((number,) for number in spans)])))
+
+    @cached_property
+    def table(self) -> TestTable:
+        common = [self.evidence.symbols.symbols[symbol] for symbol, _ in Counter(self.source.tolist()).most_common()]
+        tests = tests_on(_CONTEXT, self.inventory, common)
+        return TestTable(tests, outcomes(self.evidence.reading, tests)[self.word, self.place + 1])
+
+    def _have(self, name: str) -> Bool[np.ndarray, "token"]:
+        return self.evidence.reading[name].cpu().numpy()[self.word, self.place + 1] > 0.5
 
 
 def _net_gain(sums: Float[np.ndarray, "2 *option"], strictness: float) -> Float[np.ndarray, "*option"]:

@@ -14,7 +14,7 @@ from tprnet.forms import limits
 from tprnet.forms.corpus import Corpus
 from tprnet.forms.files import write_atomically
 from tprnet.forms.inventory import CLASSES, Inventory
-from tprnet.forms.segmenter import Form, Segmenter, as_form
+from tprnet.forms.segmenter import Segmenter
 from tprnet.forms.sounds import SoundClass
 from tprnet.forms.tables import Source
 from tprnet.grammar.data import from_data, read_json, to_data
@@ -171,16 +171,10 @@ def _restored(content: _Content, training: Corpus) -> Model:
 def _training(data: Any) -> Corpus:
     if not isinstance(data, dict) or set(data) != {"stems", "outputs", "tags", "counts"}:
         raise InputError("it lacks its training pairs")
-    forms = [_forms(data[column], column) for column in ("stems", "outputs")]
+    stems, outputs = (from_data(list, data[column], column) for column in ("stems", "outputs"))
     tags = None if data["tags"] is None else list(from_data(tuple[str, ...], data["tags"], "tags"))
     counts = None if data["counts"] is None else list(from_data(tuple[float, ...], data["counts"], "counts"))
-    return Corpus(forms[0], forms[1], tags, counts)
-
-
-def _forms(data: Any, where: str) -> list[Form]:
-    if isinstance(data, list) and set(map(type, data)) <= {str} and all(map(str.strip, data)):
-        return data
-    return [as_form(form) for form in from_data(list, data, where)]
+    return Corpus(stems, outputs, tags, counts)
 
 
 def _roles(vectors: tuple[tuple[float, ...], ...]) -> Roles:

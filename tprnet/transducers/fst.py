@@ -104,19 +104,14 @@ class Transducer:
 
     def then(self, second: "Transducer") -> "Transducer":
         """The concatenation: run this transducer, rewind the tape, and run `second`."""
+        primes = "′" * (1 + max(state.count("′") for state in self.states))  # keeps the second's states apart
+        back = "back" + primes
         arcs = {
-            (state, read): Transition("rewind", arc.output, -1) if arc.target in self.finals else arc
-            for (state, read), arc in self.transitions.items()
+            key: Transition(back, arc.output, -1) if arc.target in self.finals else arc
+            for key, arc in self.transitions.items()
         }
-        arcs["rewind", ANY] = Transition("rewind", (), -1)
-        primes = "′" * (1 + max(state.count("′") for state in self.states))
-        arcs["rewind", LEFT_EDGE] = Transition(second.initial + primes, (), 0)
-        arcs = {
-            (state.replace("rewind", "back" + primes), read): arc._replace(
-                target=arc.target.replace("rewind", "back" + primes)
-            )
-            for (state, read), arc in arcs.items()
-        }
+        arcs[back, ANY] = Transition(back, (), -1)
+        arcs[back, LEFT_EDGE] = Transition(second.initial + primes, (), 0)
         for (state, read), arc in second.transitions.items():
             arcs[state + primes, read] = arc._replace(target=arc.target + primes)
         return Transducer(arcs, self.initial, frozenset(final + primes for final in second.finals), self.classify)
