@@ -20,7 +20,7 @@ def is_base(piece: Piece | None) -> TypeGuard[Span]:
 
 def sentence(rule: Rule, inventory: Inventory) -> str:
     """
-    >>> sentence(Rule((Span(START, Cut, Landmark("after"), reduplicant=True), Span())), Inventory())
+    >>> sentence(Rule((Span(START, Landmark("after"), reduplicant=True), Span())), Inventory())
     'Before the stem, add a copy of the stem up to the first vowel'
     """
     if not any(map(is_base, rule.pieces)):
