@@ -43,12 +43,14 @@ class Inventory:
 
         Bare `y` is a consonant until the data or the user say otherwise; with a diacritic it is a vowel.
         """
+        if segment in self._classes:
+            return self._classes[segment]
         spelled, letters = sounds.sound_class(segment), sounds.decompose(segment)[0].lower()
         if letters == "y":
             inherited = self.classes.get("y", "consonant") if segment in "yY" else spelled
         else:
             inherited = self.classes.get(letters, spelled) if sounds.sound_class(letters) == spelled else spelled
-        return self.classes.get(segment, inherited)
+        return self._classes.setdefault(segment, self.classes.get(segment, inherited))
 
     def features_of(self, segment: str) -> frozenset[str]:
         if segment in self.features:
@@ -99,6 +101,10 @@ class Inventory:
         for segment in dict.fromkeys([*self.segments, *("" if self.own_features else features.IPA_LETTERS)]):
             found.setdefault((self.class_of(segment), self.features_of(segment)), []).append(segment)
         return found
+
+    @cached_property
+    def _classes(self) -> dict[str, SoundClass]:
+        return {}
 
     @cached_property
     def _properties(self) -> dict[str, frozenset[str]]:

@@ -25,14 +25,12 @@ def annotate(stem: Segments, inventory: Inventory) -> Places:
         stress_pending |= "stress" in properties
         in_root |= "boundary" in properties
         moras += (vowel[at] or coda[at]) * (1 + ("long" in properties))
-        found = {
-            "coda": coda[at],
-            "heavy": vowel[at] and ("long" in properties or coda[at + 1]),
-            "mora": vowel[at] or coda[at],
-            "stressed": vowel[at] and stress_pending,
-            "root vowel": vowel[at] and in_root,
-            **{name: moras >= count for name, count in MORA_COUNTS.items()},
-        }
-        stress_pending &= not vowel[at]
-        places.append(properties.union(name for name, holds in found.items() if holds))
+        found = [name for name, count in MORA_COUNTS.items() if moras >= count]
+        if vowel[at]:
+            heavy = "long" in properties or coda[at + 1]
+            found += ["mora", *["heavy"] * heavy, *["stressed"] * stress_pending, *["root vowel"] * in_root]
+            stress_pending = False
+        elif coda[at]:
+            found += ["mora", "coda"]
+        places.append(properties.union(found))
     return places

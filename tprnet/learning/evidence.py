@@ -20,6 +20,7 @@ from tprnet.tpr import Decoder, SymbolEmbedding
 
 DERIVED = 0.01  # the fit from which a word counts as derived, give or take changed segments
 IMPOSSIBLE = -100.0  # a log probability that sums without becoming NaN
+_SCANNED = 40  # stems that all the landmarks are found in at once; more would leave the cache
 _CELLS = 400_000  # stem segments times output segments, over a sample
 
 
@@ -106,7 +107,8 @@ class Evidence:
     def gaps(self) -> Int[np.ndarray, "landmark word"]:
         """Where a scanner set to each landmark cuts each stem."""
         scanner = _scanner(self.landmarks, self.symbols.fillers.device, self.symbols.fillers.dtype)
-        return scanner.scan(self.reading).scores.max(dim=1).indices.T.cpu().numpy()
+        groups = (Reading(fillers, self.symbols) for fillers in self.reading.fillers.split(_SCANNED))
+        return torch.cat([scanner.scan(group).scores.max(dim=1).indices for group in groups]).T.cpu().numpy()
 
     @cached_property
     def _numbers(self) -> dict[Cut, int]:

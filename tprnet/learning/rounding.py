@@ -7,6 +7,7 @@ no pair constrains, and those would decide the cuts of long or unusual stems. Ro
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Bool, Int
@@ -25,8 +26,7 @@ _SHARED = 0.6  # the share of its bits that a landmark costs if another cut has 
 _WORDS = 48  # derived words that a restart's pieces are read from
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(NamedTuple):
     """An affix's symbols; or, with none, a stretch of the stem and its deletions."""
 
     symbols: tuple[int, ...] = ()
@@ -55,21 +55,26 @@ def drafts(evidence: Evidence, pieces: Sequence[Placed], derived: Bool[np.ndarra
     """A draft for each sequence of parts that is common among a restart's derivations."""
     words = np.flatnonzero(derived)[:_WORDS]
     parts = [Part(deletes=p.deletes) if isinstance(p, Slice) else Part(tuple(p.tolist())) for p in pieces]
-    ends = [np.stack([p.start, p.end], axis=1).tolist() if isinstance(p, Slice) else None for p in pieces]
+    # Words that the pieces cut alike are merged once.
+    ends = [gaps[words] for piece in pieces if isinstance(piece, Slice) for gaps in (piece.start, piece.end)]
+    alike: dict[tuple[int, ...], list[int]] = defaultdict(list)
+    for word, *gaps in np.stack([words, *ends], axis=1).tolist():
+        alike[tuple(gaps)].append(word)
     found: dict[tuple[Part, ...], list[list[int]]] = defaultdict(list)
-    for word in words.tolist():
+    for shared, members in alike.items():
         merged: list[Part] = []
         cuts: list[int] = []
-        for part, gaps in zip(parts, ends, strict=True):
+        remaining = iter(shared)
+        for part, piece in zip(parts, pieces, strict=True):
             if part.symbols:
                 merged.append(Part(merged.pop().symbols + part.symbols) if merged and merged[-1].symbols else part)
-            elif gaps and gaps[word][0] < gaps[word][1]:
-                if merged[-1:] == [part] and cuts[-1] == gaps[word][0]:
-                    cuts[-1] = gaps[word][1]
+            elif isinstance(piece, Slice) and (start := next(remaining)) < (end := next(remaining)):
+                if merged[-1:] == [part] and cuts[-1] == start:
+                    cuts[-1] = end
                 else:
                     merged.append(part)
-                    cuts += gaps[word]
-        found[tuple(merged)].append([word, *cuts])
+                    cuts += (start, end)
+        found[tuple(merged)] += ([word, *cuts] for word in members)
     for sequence, rows in found.items():
         if sequence and 6 * len(rows) >= len(words):
             table = np.array(rows).T
