@@ -14,7 +14,7 @@ from tprnet.learning.rounding import drafts, merit, round_draft
 _FIRST_CHECK, _CHECK_EVERY = 8, 4  # steps
 _SETTLING = 36  # from this step, training stops if no restart has changed for two checks
 _AGREEING = 2  # restarts that must derive every pair before training stops; three times as many on few pairs
-_FEW_PAIRS = 20
+_FEW_PAIRS, _MANY_PAIRS = 20, 120
 _UNROUNDED_GAIN = 0.1  # the share of pairs by which raw weights must beat every rounded rule to be proposed
 
 
@@ -28,12 +28,15 @@ def propose(evidence: Evidence, stage: Stage, recipe: Recipe, random: np.random.
     """Train until enough restarts derive the pairs, or until their cuts stop changing."""
     restarts, size = Restarts(evidence, stage, recipe, random), len(evidence.rows)
     rounding = recipe.rounding and recipe.loss == "marginal"
+    # On many pairs few rules fit them all, so the first restarts that do are enough, and are sought early.
+    ample = size >= _MANY_PAIRS
+    first_check = _CHECK_EVERY if ample else _FIRST_CHECK
     rounded: dict[object, Rule] = {}
     derived: dict[Rule, int] = {}
     complete: set[int] = set()
     history: list[list[float]] = []
     for step in restarts.train(progress):
-        if step < recipe.steps and (not rounding or step < _FIRST_CHECK or step % _CHECK_EVERY):
+        if step < recipe.steps and (not rounding or step < first_check or step % _CHECK_EVERY):
             continue
         placed = restarts.placed()
         fits = np.array([evidence.fit(pieces, stage.lenient, strict=False) for pieces in placed])
@@ -41,7 +44,11 @@ def propose(evidence: Evidence, stage: Stage, recipe: Recipe, random: np.random.
         history.append(totals.tolist())
         settled = step == recipe.steps or (step >= _SETTLING and history[-1] == history[-3])
         promising = totals >= (1e-3 if settled else max(0.5 * size, 0.7 * totals.max()))
+        if step < min(_FIRST_CHECK, recipe.steps):
+            promising = totals > size - 0.5
         for restart in np.flatnonzero(promising & rounding).tolist():
+            if ample and len(complete) >= 2 * _AGREEING:
+                break
             for draft in drafts(evidence, placed[restart], fits[restart] > DERIVED):
                 if draft.key not in rounded:
                     rules = round_draft(evidence, draft, stage.lenient)
