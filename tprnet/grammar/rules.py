@@ -94,7 +94,7 @@ class Rule:
                 yield from (Written(segment, number, None) for segment in piece.segments)
                 continue
             for at in range(piece.start.locate(places), piece.end.locate(places)):
-                change = piece.changes and next((c for c in piece.changes if holds(c.when, places, at + 1)), None)
+                change = next((each for each in piece.changes if holds(each.when, places, at + 1)), None)
                 if segment := change.operation.apply(stem[at], inventory) if change else stem[at]:
                     yield Written(segment, number, at)
 
