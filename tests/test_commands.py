@@ -9,6 +9,7 @@ import pytest
 from tests.conftest import bundled, fit, tprnet
 from tprnet import Corpus, InputError, LimitError, NotFittedError, ReduplicationNet, __version__
 from tprnet.forms import limits
+from tprnet.grammar import Affix, Grammar, Rule, Span
 
 COMMAND = [sys.executable, "-m", "tprnet"]
 CV = "stem,output\n" + "".join(
@@ -167,6 +168,26 @@ def test_the_length_limits():
     assert net.log_prob([(stem, stem * 2)])[0] > -2
     with pytest.raises(LimitError, match="1,001 segments"):
         net.predict(stem + "t")
+
+
+def test_the_limits_on_a_grammar():
+    def with_affixes(count):
+        """Each affix has 500 places of 1,000 weights: one for each segment."""
+        affix = Affix(tuple(chr(0x4E00 + n) for n in range(500)))
+        others = Affix(tuple(chr(0x5E00 + n) for n in range(500)))
+        return ReduplicationNet.from_grammar(Grammar((Rule((others,)), *[Rule((affix,))] * (count - 1))))
+
+    longest = Rule((Span(),) * limits.PIECES)
+    assert ReduplicationNet.from_grammar(Grammar((longest,) * limits.RULES)).predict("ta") == "ta" * limits.PIECES
+    assert len(with_affixes(40).predict("ta")) == 500
+    past = (
+        lambda: Rule((*longest.pieces, Span())),
+        lambda: Grammar((longest,) * (limits.RULES + 1)),
+        lambda: with_affixes(41),
+    )
+    for make in past:
+        with pytest.raises(LimitError):
+            make()
 
 
 def test_any_locale_and_hash_seed_give_the_same_model_from_standard_input(here):
