@@ -7,7 +7,6 @@ import os
 import platform
 import re
 import sys
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -18,6 +17,7 @@ import torch
 from scipy import stats
 
 import tprnet
+from tprnet.errors import quietly
 
 RESULTS = Path(__file__).parent / "results"
 Record = dict[str, Any]
@@ -123,8 +123,7 @@ def _line(record: Record) -> str:
 
 def _measured(measure: Callable[..., Record], cell: Record, fixed: Record) -> Record:
     torch.set_num_threads(1)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", tprnet.TprnetWarning)
+    with quietly():
         figures = measure(**cell, **fixed)
     rounded = {key: round(value, 5) if isinstance(value, float) else value for key, value in figures.items()}
     return {"cell": cell, **rounded, "versions": versions(fixed["device"])}

@@ -117,7 +117,7 @@ def _simplified(model: Model, number: int, rule: Rule, stems: list[Segments]) ->
     words, alphabet = encode(stems, inventory.segmenter, inventory.segments)
     symbols = SymbolEmbedding(inventory.extended(alphabet)).to(network.symbols.fillers)
     reading = Reading.of(words, symbols)
-    written = network.write(reading, torch.full_like(reading.lengths, number))
+    written = network.write(reading, number)
     data = Dataset(model.training, symbols.inventory, words, Words.from_rows(written))
     rows = sample(data, np.arange(len(data)), _CHECKED, np.random.default_rng(0))
     evidence = Evidence(data, rows, symbols, templates.units(inventory))

@@ -80,7 +80,7 @@ class Parser:
         """The stems for which the network, by this rule, writes the word; and for which the gate allows the rule."""
         deriving = []
         for batch in batches(self.model, Query.of(stems, cells[0] if cells else None)):
-            outputs = batch.write(torch.full_like(batch.stems.lengths, rule))
+            outputs = batch.write(rule)
             deriving += [stems[row] for row, output in zip(batch.rows, outputs, strict=True) if spell(output) == word]
         for cell in cells if deriving else ():
             for batch in batches(self.model, Query.of(deriving, cell)):

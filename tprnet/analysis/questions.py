@@ -35,9 +35,7 @@ def disputes(
                     grammar.rules[taken],
                     *(r.alternative if r.rule == taken else grammar.rules[taken] for r in rivals),
                 ]
-                written = {
-                    rule: "".join(each.segment for each in rule.write(stem, places, inventory)) for rule in rules
-                }
+                written = {rule: rule.spell(stem, places, inventory) for rule in rules}
                 if len(set(written.values())) > 1:
                     found.append(Question("".join(stem), tags, tuple(map(written.__getitem__, rules))))
     return found

@@ -98,6 +98,9 @@ class Rule:
                 if segment := change.operation.apply(stem[at], inventory) if change else stem[at]:
                     yield Written(segment, number, at)
 
+    def spell(self, stem: Segments, places: Places, inventory: Inventory) -> str:
+        return "".join(written.segment for written in self.write(stem, places, inventory))
+
 
 UNCHANGED = Rule((Span(),))
 

@@ -12,6 +12,7 @@ from tprnet.forms.inventory import Inventory
 from tprnet.grammar.landmarks import SATURATED
 from tprnet.grammar.rules import Affix
 from tprnet.layers.combination import Stretch
+from tprnet.layers.probability import certain, exceeds
 from tprnet.tpr import SymbolEmbedding
 
 
@@ -25,7 +26,7 @@ class AffixLayer(nn.Module):
 
     def forward(self, symbols: SymbolEmbedding, hard: bool = False) -> Stretch:
         blends, lengths = self.distributions(hard)
-        present = lengths.flip(-1).cumsum(dim=-1).flip(-1)[:, 1:, None]
+        present = exceeds(lengths)[..., None]
         fillers = symbols.fillers[FIRST_SEGMENT : FIRST_SEGMENT + len(self.inventory)]
         return Stretch((present * blends @ fillers)[:, None], lengths[:, None])
 
@@ -34,7 +35,7 @@ class AffixLayer(nn.Module):
     ) -> tuple[Float[Tensor, "restart place segment"], Float[Tensor, "restart place+1"]]:
         """The share of each segment in each blend, and the probability of each length."""
         blends, lengths = (
-            torch.zeros_like(logits).scatter(-1, logits.argmax(dim=-1, keepdim=True), 1) if hard else logits.softmax(-1)
+            certain(logits, dim=-1) if hard else logits.softmax(-1)
             for logits in (self.blend_logits, self.length_logits)
         )
         return blends, lengths

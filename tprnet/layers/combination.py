@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn.functional import pad
 
 from tprnet.forms.encoding import END, START
+from tprnet.layers.probability import exceeds
 from tprnet.tpr import SymbolEmbedding
 
 
@@ -38,8 +39,7 @@ def span(
     """`source[start:end]`, for independent cuts. It is empty if it ends at or before its start."""
     gaps = start.shape[-1]
     starts = shifts(start, gaps)[..., :gaps, :]  # [s, t]: place s of the source is place t of the span
-    reaches_past = end.flip(-1).cumsum(dim=-1).flip(-1)[..., 1:]
-    alignment = starts[..., :-1, :-1] * reaches_past[..., None]
+    alignment = starts[..., :-1, :-1] * exceeds(end)[..., None]
     longer = einsum(starts[..., 1:], end, "restart batch gap length, restart batch gap -> restart batch length")
     return Stretch(alignment.mT @ source, torch.cat([empty_share(start, end)[..., None], longer], dim=-1))
 

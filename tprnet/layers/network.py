@@ -15,6 +15,7 @@ from tprnet.grammar.rules import Grammar
 from tprnet.layers.change import ChangeLayer
 from tprnet.layers.gate import Gate
 from tprnet.layers.lattice import Lattice
+from tprnet.layers.probability import certain
 from tprnet.layers.reading import Reading
 from tprnet.layers.rule import RuleLayer
 from tprnet.tpr import Decoder, SymbolEmbedding
@@ -45,7 +46,7 @@ class Network(nn.Module):
         """The rules' outputs, blended by the gate; with `hard`, the best rule's at its best cuts."""
         outputs = [rule(stems, hard)[0] for rule in self.rules]
         shares = self.gate(stems, tags, spellings)
-        best = torch.zeros_like(shares).scatter(1, shares.argmax(dim=1, keepdim=True), 1)
+        best = certain(shares, dim=1)
         shares = best if hard else nn.functional.normalize(shares + _RAREST_EXCEPTION * best, p=1, dim=1)
         roles = max(output.shape[1] for output in outputs)
         padded = torch.stack([pad(output, (0, 0, 0, roles - output.shape[1])) for output in outputs], dim=-1)
@@ -67,21 +68,23 @@ class Network(nn.Module):
             return torch.zeros_like(stems.lengths)
         return self.gate(stems, tags, spellings).argmax(dim=1)
 
-    def write(self, stems: Reading, chosen: Int[Tensor, "batch"]) -> Int[np.ndarray, "batch role"]:
-        """The symbols that decoding O gives, when each stem takes its chosen rule at the best cuts."""
+    def write(self, stems: Reading, chosen: Int[Tensor, "batch"] | int) -> Int[np.ndarray, "batch role"]:
+        """The symbols that decoding O gives at the best cuts. `chosen` is a rule for each stem, or one for all."""
+        if isinstance(chosen, int):
+            return Decoder(stems.symbols).best(self.rules[chosen].trace(stems).fillers).cpu().numpy()
         parts = []
         for number in chosen.unique().tolist():
             rows = (chosen == number).nonzero()[:, 0]
             takers = stems if len(rows) == len(chosen) else Reading(stems.fillers[rows], stems.symbols)
-            parts.append((rows, Decoder(stems.symbols).best(self.rules[number].trace(takers).fillers)))
-        written = chosen.new_zeros(len(chosen), max(symbols.shape[1] for _, symbols in parts))
-        for rows, symbols in parts:
-            written[rows, : symbols.shape[1]] = symbols
-        return written.cpu().numpy()
+            parts.append((rows.cpu().numpy(), self.write(takers, number)))
+        written = np.zeros((len(chosen), max(symbols.shape[1] for _, symbols in parts)), dtype=np.int64)
+        for places, symbols in parts:
+            written[places, : symbols.shape[1]] = symbols
+        return written
 
     def confidence(self, stems: Reading, rule: int) -> Float[np.ndarray, "batch"]:
         """The probability that a rule's cuts and affixes give the output that its best ones give."""
-        written = self.write(stems, torch.full_like(stems.lengths, rule))
+        written = self.write(stems, rule)
         return Lattice(stems, Words.from_rows(written)).likelihood(self.rules[rule])[0].cpu().numpy()
 
     def log_prob(self, stems: Reading, outputs: Words, shares: Float[Tensor, "batch rule"]) -> Float[Tensor, "batch"]:

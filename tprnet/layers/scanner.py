@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn.functional import pad
 
 from tprnet.grammar.landmarks import COUNTS, DOUBLES, RAMP_SLOTS, RAMPS, WINDOW, Cut, Weights, properties_read
+from tprnet.layers.probability import certain
 from tprnet.layers.reading import Reading
 
 
@@ -82,9 +83,10 @@ class Scanner(nn.Module):
         found: list[Cut] = []
         for number, (now, given) in enumerate(zip(self.weights[restart].tolist(), self._table().tolist(), strict=True)):
             cut = self.cuts[number]
-            name = cut.name if isinstance(cut, Weights) else f"cut {number + 1}"
-            moved = Weights(name, tuple(pair for pair in zip(self.names, now, strict=True) if pair[1]))
-            found.append(cut if now == given else moved)
+            if now != given:
+                name = cut.name if isinstance(cut, Weights) else f"cut {number + 1}"
+                cut = Weights(name, tuple(pair for pair in zip(self.names, now, strict=True) if pair[1]))
+            found.append(cut)
         return found
 
     def _table(self) -> Float[Tensor, "cut weight"]:
@@ -103,5 +105,5 @@ def gap_scores(scanners: Sequence[Scanner], stems: Reading) -> Float[Tensor, "ba
 
 def distributions(scanners: Sequence[Scanner], stems: Reading, hard: bool) -> Float[Tensor, "restart cut batch gap"]:
     scores = gap_scores(scanners, stems)
-    gaps = torch.zeros_like(scores).scatter(1, scores.argmax(dim=1, keepdim=True), 1) if hard else scores.softmax(1)
+    gaps = certain(scores, dim=1) if hard else scores.softmax(1)
     return rearrange(gaps, "batch gap restart cut -> restart cut batch gap")

@@ -65,7 +65,7 @@ class Growth:
 
     def grammar(self) -> Grammar:
         """Cases are listed tag by tag. A tag with none has no pattern."""
-        if not self.recipe.growth or self.recipe.loss == "blended":
+        if not self.recipe.grows:
             for tags, members in self.groups.items():
                 self._train(members, members, Stage(detailed=not self.recipe.rounding))
                 self.pool.add(self._unrounded)
@@ -118,9 +118,7 @@ class Growth:
         left = np.concatenate([self._left(tags) for tags in self.groups])
         if len(self.groups) < 2 or not len(left):
             return
-        evidence = Evidence(
-            self.data, sample(self.data, self.rows[left], _MOST_LEFT, self.random), self.symbols, self.units
-        )
+        evidence = self.evidence(left, _MOST_LEFT)
         used = Counter(self.pool.rules[case.rule] for cases in self.cases.values() for case in cases)
         rules = recombined(rule for rule, _ in used.most_common(_MOST_RECOMBINED))
         near = (rule for rule in rules if evidence.fit_of(rule.pieces, bool(rule.changes)).max() > DERIVED)
@@ -206,7 +204,7 @@ class Growth:
         if not len(counts):
             return []
         rule = int(np.lexsort((self.pool.bits, -counts))[0])
-        if self.recipe.growth and self.recipe.loss == "marginal":
+        if self.recipe.grows:
             if 3 * counts[rule] < len(members):
                 return []
             row = self.rows[members[self.pool.derived[members, rule].argmax()]]

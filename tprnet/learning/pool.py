@@ -28,7 +28,7 @@ def derived_by(grammar: Grammar, data: Dataset, rows: np.ndarray, device: torch.
     for batch in data.stems[rows].buckets(network.batch_roles):
         stems, outputs = Reading.of(data.stems[rows[batch]], network.symbols), data.outputs[rows[batch]]
         for number in range(len(grammar.rules)):
-            found[batch, number] = same_words(network.write(stems, torch.full_like(stems.lengths, number)), outputs)
+            found[batch, number] = same_words(network.write(stems, number), outputs)
     return found
 
 

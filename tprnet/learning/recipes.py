@@ -26,6 +26,10 @@ class Recipe:
         if min(self.restarts, self.steps, self.batch_size) < 1 or not self.rate > 0:
             raise InputError("A recipe's restarts, steps, batch size and rate must be positive.")
 
+    @property
+    def grows(self) -> bool:
+        return self.growth and self.loss == "marginal"
+
     @staticmethod
     def named(recipe: "str | Recipe") -> "Recipe":
         if isinstance(recipe, Recipe):

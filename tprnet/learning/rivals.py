@@ -50,7 +50,7 @@ def find_rivals(grammar: Grammar, growth: Growth) -> Iterator[Rival]:
         takers = [probe for probe in probes if grammar.choose(*probe, tags) == number]
         distinct: dict[tuple[str, ...], Rule] = {}
         for other in [rule, *sorted(equals, key=lambda other: (costs.rule_bits(other), repr(other)))]:
-            outputs = tuple("".join(each.segment for each in other.write(*probe, inventory)) for probe in takers)
+            outputs = tuple(other.spell(*probe, inventory) for probe in takers)
             if distinct.setdefault(outputs, other) is other and len(distinct) > _MOST:
                 break
         for other in list(distinct.values())[1:]:

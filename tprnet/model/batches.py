@@ -38,7 +38,7 @@ class Batch:
     def chosen(self) -> Int[Tensor, "batch"]:
         return self.network.choose(self.stems, self.tags, self.spellings)
 
-    def write(self, rules: Int[Tensor, "batch"], network: Network | None = None) -> np.ndarray:
+    def write(self, rules: Int[Tensor, "batch"] | int, network: Network | None = None) -> np.ndarray:
         """The form that each stem's rule writes, in the shape that the stem was given in."""
         inventory = self.stems.symbols.inventory
         symbols = (network or self.network).write(self.stems, rules)

@@ -42,7 +42,7 @@ def predict(model: Model, query: Query, check_rivals: bool = False) -> Predictio
             new |= dict.fromkeys(batch.new_segments)
             for number, rival in enumerate(model.rivals if check_rivals else ()):
                 if (takers := rules[batch.rows] == rival.rule).any():
-                    differs = batch.write(torch.full_like(chosen, number), model.rival_network) != outputs[batch.rows]
+                    differs = batch.write(number, model.rival_network) != outputs[batch.rows]
                     disputed.update(batch.rows[takers & differs].tolist())
     return Predictions(outputs.tolist(), rules, tuple(new), sorted(disputed))
 
@@ -92,7 +92,8 @@ def candidates(model: Model, query: Query, listed: bool = False) -> list[list[Ca
 
 
 def _ranked(model: Model, batch: Batch) -> list[list[Candidate]]:
-    shares, chosen = batch.shares().cpu().double().numpy(), batch.chosen()
+    gated = batch.shares()
+    shares, chosen = gated.cpu().double().numpy(), gated.argmax(dim=1)
     totals: list[dict[Form, float]] = [{output: 0.0} for output in batch.write(chosen)]
     for number in np.flatnonzero(shares.max(axis=0) > _LEAST_SHARE).tolist():
         rivals = [(at, rival.odds) for at, rival in enumerate(model.rivals) if rival.rule == number]
@@ -101,9 +102,7 @@ def _ranked(model: Model, batch: Batch) -> list[list[Candidate]]:
         if not model.grammar.rules[number].is_rounded:
             share = share * model.network.confidence(batch.stems, number)
         for network, at, odds in writers:
-            for total, output, part in zip(
-                totals, batch.write(torch.full_like(chosen, at), network), share * odds, strict=True
-            ):
+            for total, output, part in zip(totals, batch.write(at, network), share * odds, strict=True):
                 if part > _LEAST_SHARE:
                     total[output] = total.get(output, 0.0) + float(part)
     listed = ([Candidate(*item) for item in total.items()] for total in totals)
@@ -134,7 +133,7 @@ def unexplained(model: Model, predictions: Sequence[Form]) -> list[int]:
             for number in shares.any(dim=0).nonzero()[:, 0].tolist():
                 written = zip(
                     batch.rows,
-                    batch.write(torch.full_like(batch.stems.lengths, number)),
+                    batch.write(number),
                     shares[:, number].tolist(),
                     strict=True,
                 )
