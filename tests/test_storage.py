@@ -38,6 +38,16 @@ def test_version_1_opens_whole():
     assert not raw.model.grammar.rules[0].is_rounded
 
 
+def test_version_2_opens_whole():
+    net = ReduplicationNet.load(SAVED / "v2-tendencies.json")
+    assert net.predict(["tapi", "mata", "kuta"], tags="PL") == ["tatapi", "matamata", "bobolo"]
+    assert net.predict("mata", "PL", n=2) == [
+        ("matamata", pytest.approx(0.649, abs=1e-3)),
+        ("mamata", pytest.approx(0.351, abs=1e-3)),
+    ]
+    assert net.predict("kuta", "SG") == "kuta"
+
+
 @pytest.mark.parametrize("make", [lambda: bundled("ilokano"), lambda: fit(load_corpus("ilokano"), recipe="unrounded")])
 def test_a_loaded_model_is_the_saved_one_and_predicting_changes_neither(make, here):
     net = make()
@@ -72,7 +82,7 @@ def test_further_training_is_saved(model):
         (lambda text: text[: len(text) // 2], "cut short"),
         (lambda text: text.replace('"margin": true', '"margin": false'), "edited or damaged"),
         (lambda text: text.replace('"seed": 0', '"seed": NaN'), "holds NaN"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer tprnet"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "newer tprnet"),
         (lambda text: "[]", "not a tprnet model"),
         (lambda text: "[" * 100_000, "cannot be read"),
         (lambda text: "\x80\x04pickle\0", "not text"),

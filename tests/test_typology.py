@@ -1,11 +1,15 @@
 """Beyond one rule. Each pattern is a function on strings that knows nothing of tprnet."""
 
+import math
+import random
 import re
+from dataclasses import replace
 
 import pytest
 
 from tests.conftest import DEVICES, bundled, fit
 from tprnet import Corpus, InputError, ReduplicationNet, TprnetWarning
+from tprnet.grammar import Case, Grammar, Rule, Span, Tendency, Test
 from tprnet.transducers import Language
 
 STEMS = Language(22, 4, 8, complex_onsets=False, complex_codas=False, onsetless=0).stems(220, seed=4)
@@ -36,6 +40,8 @@ PATTERNS = {
     "by syllable count": lambda s: s * 2 if len(re.findall(V, s)) < 3 else "ta" + s,
     "by weight": lambda s: s + "ka" if re.match(f".{V}[^aeiou]([^aeiou]|$)", s) else s[:2] + s,
     "vowel harmony": lambda s: s + ("ler" if re.findall(V, s)[-1] in "ei" else "lar"),
+    "haplology": lambda s: "ta" + s if len(set(re.findall(V, s)[:2])) < len(re.findall(V, s)[:2]) else s * 2,
+    "dissimilation at a distance": lambda s: s + ("ar" if re.search("[mnŋ]", s) else "an"),
     "lengthening": lambda s: s[:2] + "ː" + s,
     "vowel change": lambda s: s[0] + s[1].translate(str.maketrans("eo", "iu")) + s,
     "devoicing in the base": lambda s: s[:2] + s[0].translate(str.maketrans("bdgvz", "ptkfs")) + s[1:],
@@ -120,6 +126,76 @@ def test_variants_follow_their_counts():
         pytest.approx(0.27, abs=0.03),
     )
     assert not net.exceptions
+
+
+def test_a_change_that_one_rule_shows_extends_to_the_others():
+    def output(stem):
+        raised = re.sub("o(?=[^aeiou]?$)", "u", stem)
+        return stem[:2] + raised + ("hin" if re.search(f"{V}$", stem) else "in")
+
+    stems = Language(22, 4, 8, False, False, 0).stems(300, seed=2)
+    final_o = [stem for stem in stems if stem.endswith("o")]
+    net = fit([(stem, output(stem)) for stem in stems if stem not in final_o[1:]])
+    assert len(final_o) > 5
+    assert net.predict(final_o) == list(map(output, final_o))
+
+
+def leanings(stem):
+    """Three weak cues, none of which decides."""
+    return (stem[0] in "pbmfv") + (stem[1] in "ei") + bool(re.match(f".{V}[^aeiou]{V}", stem))
+
+
+def test_tendencies_add_up_where_no_condition_decides(here):
+    stems, chance = Language(22, 4, 8, False, False, 0).stems(700, seed=3), random.Random(0)
+    pairs = [(s, s * 2 if chance.random() < (0.05, 0.3, 0.7, 0.95)[leanings(s)] else s[:2] + s) for s in stems[:400]]
+    net, new = fit(pairs), stems[400:]
+    likeliest = [(s, s * 2 if leanings(s) > 1 else s[:2] + s) for s in new]
+    analysis = net.describe()
+    cases_alone = ReduplicationNet.from_grammar(replace(analysis.grammar, tendencies=()))
+    assert net.score(likeliest) > max(0.8, cases_alone.score(likeliest) + 0.1)
+    assert re.search("Rule . is likelier if", str(analysis))
+    assert analysis.apply(new) == net.predict(new)
+    net.save("model.json")
+    assert ReduplicationNet.load("model.json").log_prob(likeliest) == net.log_prob(likeliest)
+    net.report("report.html", likeliest)
+    assert "is likelier if" in (here / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_tendency_multiplies_a_rules_odds():
+    rules = (Rule((Span(),)), Rule((Span(), Span(reduplicant=True))))
+    cases, labial = (Case(0, reliability=0.6), Case(1, reliability=0.5)), (Test(("start", "next labial"), "segment"),)
+    grammar = Grammar(rules, cases, tendencies=(Tendency(((1, math.log(9)),), labial),))
+    net = ReduplicationNet.from_grammar(grammar, [("tap", "taptap")])
+    assert dict(net.predict("tat", n=2)) == pytest.approx({"tat": 0.6, "tattat": 0.2})
+    assert dict(net.predict("tap", n=2)) == pytest.approx({"tap": 0.2, "taptap": 0.6})
+    assert "Rule 2 is likelier if the stem has a labial segment: odds × 9.0." in str(net.describe())
+    for wrong in (Tendency(((2, 1.0),)), Tendency(((1, 99.0),)), Tendency(((1, 1.0),), tags="PL")):
+        with pytest.raises(InputError, match="tendency"):
+            Grammar(rules, cases, tendencies=(wrong,))
+
+
+def test_an_irregular_stem_is_carried_to_the_cells_that_share_it(here):
+    """Twelve verbs have an unrelated stem in the plural. Three of them lack two cells in the data."""
+    plurals = dict(zip(STEMS[:12], STEMS[100:], strict=False))
+    rows = [
+        (stem, prefix + base, f"{tense};{number}")
+        for stem in STEMS[:50]
+        for number, base in (("SG", stem), ("PL", plurals.get(stem, stem)[:2] + plurals.get(stem, stem)))
+        for tense, prefix in (("PST", "na"), ("PRS", "gi"), ("FUT", "ma"))
+    ]
+    unseen = [row for row in rows if row[0] in STEMS[:3] and row[2].startswith("FUT")]
+    net = fit([row for row in rows if row not in unseen])
+    stems, outputs, tags = map(list, zip(*unseen, strict=True))
+    assert net.predict(stems, tags) == net.describe().apply(stems, tags) == outputs
+    assert net.decode(net(net.embed(stems), tags, hard=True)) == outputs
+    assert min(net.log_prob(unseen)) > -0.5
+    stem, word, cell = unseen[1]
+    assert f"built on {plurals[stem]}" in str(net.explain(stem, cell))
+    assert (net.parse(word)[0].stem, net.parse(word)[0].tags) == (stem, cell)
+    assert "FUT;PL" in net.describe().alternants[stem, plurals[stem]]
+    assert "stem alternant" in str(net.describe())
+    net.save("model.json")
+    assert ReduplicationNet.load("model.json").predict(stems, tags) == outputs
 
 
 @pytest.fixture(scope="module")

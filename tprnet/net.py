@@ -124,7 +124,7 @@ class ReduplicationNet(nn.Module):
         if pairs is not None:
             data = prepare(pairs, inventory)
             training, inventory = data.corpus, data.inventory
-        storage.check_size(list(grammar.rules), inventory)
+        storage.check_size(grammar, inventory)
         return net._adopt(Model(Network(grammar, inventory if len(inventory) else inventory.extended("a")), training))
 
     @overload

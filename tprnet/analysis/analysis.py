@@ -1,13 +1,14 @@
 """What a network has learned, as data and as text."""
 
+import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from tprnet.analysis import terms
 from tprnet.analysis.derivation import Derivation, Grid
 from tprnet.analysis.questions import Question, best_questions, disputes, is_ordinary
-from tprnet.analysis.sentences import is_base
 from tprnet.errors import printable
 from tprnet.forms.display import arrow, as_html, counted, some
 from tprnet.forms.inventory import Inventory
@@ -16,11 +17,12 @@ from tprnet.forms.segmenter import Form, Segments, spell
 from tprnet.grammar.data import to_data
 from tprnet.grammar.landmarks import Weights
 from tprnet.grammar.prosody import annotate
-from tprnet.grammar.rules import Case, Grammar, Rival, Rule, Span
+from tprnet.grammar.rules import Case, Grammar, Rival, Rule, Span, is_base
 
 NO_PATTERN = "No pattern was found: no rule relates these stems to their outputs."
 _USUALLY = 0.7  # a case that is less reliable is given with its rate
 _SHOWN = 8  # exceptions, variants and stems of a class in the text; the data have them all
+_TENDENCIES = 4
 
 
 class Example(NamedTuple):
@@ -128,13 +130,38 @@ class Analysis:
     def classes(self) -> dict[tuple[str | None, int], list[str]]:
         """For each tag and rule, the stems that take it because of their other cells."""
         found: dict[tuple[str | None, int], list[str]] = {}
-        usual = Grammar(self.grammar.rules, self.grammar.cases)
+        usual = replace(self.grammar, lexicon=())
         for entry in self.grammar.lexicon if self.grammar.tags else ():
             stem = self.inventory.split(entry.stem)
             asked = stem, annotate(stem, self.inventory), entry.tags
-            if (rule := self.grammar.choose(*asked)) != usual.choose(*asked):
+            if not entry.alternant and (rule := self.grammar.choose(*asked)) != usual.choose(*asked):
                 found.setdefault((entry.tags, rule), []).append(entry.stem)
         return dict(sorted(found.items(), key=lambda item: (item[0][0] or "", item[0][1])))
+
+    @property
+    def alternants(self) -> dict[tuple[str, str], list[str | None]]:
+        """For each stem and other form of it, the tags under which the rules apply to that form."""
+        found: dict[tuple[str, str], list[str | None]] = {}
+        for entry in (entry for entry in self.grammar.lexicon if entry.alternant):
+            found.setdefault((entry.stem, spell(entry.alternant)), []).append(entry.tags)
+        return dict(sorted(found.items()))
+
+    def tendency_lines(self, tags: str | None = None) -> list[str]:
+        """The first few tendencies, each with the rule whose odds it moves most, and a count of the rest."""
+        tested = [each for each in self.grammar.tendencies if each.tags == tags and each.when and each.weights]
+        rules = sorted({case.rule for case in self.grammar.cases if tags in (None, case.tags) or case.tags is None})
+        lines = []
+        for tendency in tested[:_TENDENCIES] if len(rules) > 1 else ():
+            weights = [dict(tendency.weights).get(rule, 0.0) for rule in rules]
+            leads = [weight - (sum(weights) - weight) / (len(rules) - 1) for weight in weights]
+            lead, rule = max(zip(leads, rules, strict=True), key=lambda two: (round(abs(two[0]), 6), two[0]))
+            lines.append(
+                f"  Rule {rule + 1} is {'likelier' if lead > 0 else 'less likely'} if "
+                f"{terms.condition(tendency.when, self.inventory)}: odds {'×' if lead > 0 else '÷'} "
+                f"{math.exp(abs(lead)):.1f}."
+            )
+        rest = [f"  And {len(tested) - len(lines)} more."] * (len(tested) > len(lines))
+        return ["Tendencies, which tilt those rates:", *lines, *rest] if lines else []
 
     def case_lines(self) -> list[tuple[Case, str]]:
         """Each case of the gate, with the words that introduce it. Neighbours that pick one rule are joined."""
@@ -155,29 +182,34 @@ class Analysis:
     def rules_text(self) -> str:
         if not self.grammar.has_pattern:
             return NO_PATTERN
-        lines, told, tags = [], set(), None
-        for case, opening in self.case_lines():
-            rule = self.rules[case.rule]
-            lines += [f"{case.tags}:"] * (case.tags != tags)
-            tags, indent = case.tags, "  " * bool(case.tags)
-            name = f"Rule {case.rule + 1}, {rule.kind}" if len(self.rules) > 1 else rule.kind
-            if case.rule in told:
-                lines.append(f"{indent}{opening + ': rule' if opening else 'Rule'} {case.rule + 1}.")
-                continue
-            told.add(case.rule)
-            count = f" ({len(rule.pairs):,} of {counted(self.size, 'pair')})" if self.size else ""
-            lines.append(
-                f"{indent}{opening + ': ' + name[0].lower() + name[1:] if opening else name[0].upper() + name[1:]}."
-            )
-            lines.append(f"{indent}  {rule.text}: {rule.example}{count}.")
-            lines += [f"{indent}  {line}" for line in rule.weight_lines]
+        lines, told = [], set[int]()
+        for tags, group in groupby(self.case_lines(), lambda line: line[0].tags):
+            own = [line for case, opening in group for line in self._rule_lines(case, opening, told)]
+            own += self.tendency_lines(tags)
+            lines += [f"{tags}:", *(f"  {line}" for line in own)] if tags else own
         patternless = set(self.grammar.tags) - {case.tags for case in self.grammar.cases if case.reliability}
         lines += [f"{tags}: no pattern was found." for tags in sorted(patternless)]
         for (tags, number), stems in self.classes.items():
             lines.append(
                 f"By their other cells, these take rule {number + 1} in {tags}: {some(stems[:4], len(stems))}."
             )
+        if alternants := list(self.alternants):
+            shown = (f"{stem} has {form}" for stem, form in alternants[:_SHOWN])
+            lines.append(f"Some cells are built on a stem alternant: {some(shown, len(alternants))}.")
         return "\n".join(lines)
+
+    def _rule_lines(self, case: Case, opening: str, told: set[int]) -> list[str]:
+        """A case, and its rule in full unless that is among those `told`."""
+        rule = self.rules[case.rule]
+        if case.rule in told:
+            return [f"{opening + ': rule' if opening else 'Rule'} {case.rule + 1}."]
+        told.add(case.rule)
+        name = f"Rule {case.rule + 1}, {rule.kind}" if len(self.rules) > 1 else rule.kind
+        count = f" ({len(rule.pairs):,} of {counted(self.size, 'pair')})" if self.size else ""
+        return [
+            f"{opening + ': ' + name[0].lower() + name[1:] if opening else name[0].upper() + name[1:]}.",
+            *(f"  {line}" for line in (f"{rule.text}: {rule.example}{count}.", *rule.weight_lines)),
+        ]
 
     def rivals_text(self, words: Iterable[Form] | None = None, most: int = 3) -> str:
         if not self.rivals:

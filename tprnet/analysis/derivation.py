@@ -119,6 +119,7 @@ class Derivation:
     cuts: Grid = field(compare=False)  # each scanner's distribution over the stem's gaps
     counts: Grid = field(compare=False)  # the scanners' two scalars at each gap, where their cuts depend on them
     blends: tuple[Grid, ...] = field(compare=False)  # for each affix
+    alternant: Segments = ()  # the form of the stem that this cell is built on, if another; also `stem_segments`
 
     @property
     def segmented(self) -> str:
@@ -140,6 +141,7 @@ class Derivation:
         ]
         if self.alternatives:
             lines[-1] += "; or " + ", ".join(f"{spell(form)} ({share:.2f})" for form, share in self.alternatives)
+        lines += [f"  built on {spell(self.alternant)}, as its other cells suggest"] * bool(self.alternant)
         lines += [f"  listed in the training data as {', '.join(self.listed)}"] * bool(self.listed)
         lines += [f"  not seen in training: {' '.join(self.new_segments)}"] * bool(self.new_segments)
         return printable("\n".join(lines))

@@ -83,7 +83,7 @@ def _rule(model: Model, grammar: Grammar, number: int, covered: list[Example], p
         return list(rule.write(stem, annotate(stem, inventory), inventory))
 
     shown = (
-        covered[:40]
+        [pair for pair in covered if spell(pair.stem) not in grammar.alternating][:40]
         or [p for p in pool if spell(p.output) == "".join(each.segment for each in written(p))][:40]
         or pool[:40]
     )

@@ -32,7 +32,8 @@ def explain(model: Model, stem: Form, tags: str | None, roles: Roles, rule: int 
         layer, stems = model.network.rules[number], batch.stems
         inventory, data = stems.symbols.inventory, layer.export()
         fillers, cuts = (each[0] for each in layer.trace(stems))
-        segments = inventory.split(stem)
+        given, cell = inventory.split(stem), batch.tags[0] if batch.tags else None
+        segments = model.grammar.base(given, cell)
         names = [
             inventory.segments[symbol - FIRST_SEGMENT] for symbol in Decoder(stems.symbols).best(fillers[1:-1]).tolist()
         ]
@@ -45,7 +46,7 @@ def explain(model: Model, stem: Form, tags: str | None, roles: Roles, rule: int 
         return Derivation(
             stem=stem,
             output=output,
-            tags=batch.tags[0] if batch.tags else None,
+            tags=cell,
             stem_segments=segments,
             output_segments=tuple(names),
             origins=tuple(each.origin for each in written),
@@ -67,6 +68,7 @@ def explain(model: Model, stem: Form, tags: str | None, roles: Roles, rule: int 
             O=roles.bind(fillers),
             **_scanner_grids(layer, data, stems, segments),
             blends=tuple(_blends(piece) for piece, _ in layer.pieces if isinstance(piece, AffixLayer)),
+            alternant=() if segments == given else segments,
         )
 
 

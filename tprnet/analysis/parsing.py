@@ -4,20 +4,18 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain, islice, pairwise, product
+from itertools import chain, islice, pairwise
 
 import torch
 
 from tprnet.analysis.derivation import Derivation
 from tprnet.analysis.explaining import explain
-from tprnet.analysis.sentences import is_base
 from tprnet.forms import limits
 from tprnet.forms.queries import Query
 from tprnet.forms.segmenter import Form, Segments, spell
-from tprnet.grammar.changes import Delete
-from tprnet.grammar.landmarks import END, START, Cut
+from tprnet.grammar.inversion import guessed_stems
+from tprnet.grammar.landmarks import Cut
 from tprnet.grammar.prosody import annotate
-from tprnet.grammar.rules import Affix, Rule, Span
 from tprnet.model.batches import batches
 from tprnet.model.model import Model
 from tprnet.tpr import Roles
@@ -40,6 +38,9 @@ class Parser:
         self.sources: dict[str, list[Form]] = {}
         for stem, output in corpus:
             self.sources.setdefault(spell(output), []).append(stem)
+        self.owners: dict[Segments, list[str]] = {}  # the stems that have each alternant
+        for entry in self.grammar.lexicon:
+            self.owners.setdefault(entry.alternant, []).append(entry.stem)
 
     @torch.no_grad()
     def parse(self, word: Form, tags: str | None, most: int) -> list[Derivation]:
@@ -57,12 +58,14 @@ class Parser:
             ]
             guesses = chain(
                 map(self.inventory.split, self.sources.get(spell(segments), ())),
-                *(self._guesses(rule, r) for r in readings),
+                *(guessed_stems(rule, r, self.inventory, self._lost) for r in readings),
             )
             budget = _MOST_SEGMENTS // max(len(segments), 50)
             stems = list(islice(guesses, budget + 1)) if allowed else []
             limits.check(len(stems), budget, "This word has at least {} possible stems", "Parse a shorter one.")
             stems = [stem for stem in dict.fromkeys(stems) if 0 < len(stem) <= limits.PREDICTED_STEM]
+            owners = (owner for stem in stems for owner in self.owners.get(stem, ()))
+            stems = list(dict.fromkeys([*stems, *map(self.inventory.split, owners)]))
             for stem, cell, share in self._confirmed(number, stems, allowed, spell(segments)):
                 if isinstance(word, str):  # the stem must split this way when it is typed
                     stem = stem if self.inventory.split(spell(stem)) == stem else ()
@@ -78,15 +81,16 @@ class Parser:
         self, rule: int, stems: list[Segments], cells: list[str | None], word: str
     ) -> Iterator[tuple[Segments, str | None, float]]:
         """The stems for which the network, by this rule, writes the word; and for which the gate allows the rule."""
-        deriving = []
+        # Only a stem with an alternant can be written differently from cell to cell.
+        likely = [stem for stem in stems if spell(stem) in self.grammar.alternating]
         for batch in batches(self.model, Query.of(stems, cells[0] if cells else None)):
             outputs = batch.write(rule)
-            deriving += [stems[row] for row, output in zip(batch.rows, outputs, strict=True) if spell(output) == word]
-        for cell in cells if deriving else ():
-            for batch in batches(self.model, Query.of(deriving, cell)):
-                for row, shares in zip(batch.rows, batch.shares().tolist(), strict=True):
-                    if shares[rule] > 0 and shares[rule] >= min(_LEAST_SHARE, max(shares)):
-                        yield deriving[row], cell, shares[rule]
+            likely += [stems[row] for row, output in zip(batch.rows, outputs, strict=True) if spell(output) == word]
+        for cell in cells if likely else ():
+            for batch in batches(self.model, Query.of(likely, cell)):
+                for row, output, shares in zip(batch.rows, batch.write(rule), batch.shares().tolist(), strict=True):
+                    if spell(output) == word and shares[rule] > 0 and shares[rule] >= min(_LEAST_SHARE, max(shares)):
+                        yield likely[row], cell, shares[rule]
 
     def _prior(self, stem: Segments) -> float:
         """A stem is one of the known ones, or is spelled out by a smoothed bigram model of them."""
@@ -110,70 +114,12 @@ class Parser:
             (segment,),
         )
 
-    def _guesses(self, rule: Rule, word: Segments) -> Iterator[Segments]:
-        base = [piece for piece in rule.spans if is_base(piece)] or [Span()]
-        ends = [START, *(cut for span in base for cut in (span.start, span.end)), END]
-        losses = [
-            self._lost(left, right) if left != right else [()]
-            for left, right in zip(ends[::2], ends[1::2], strict=True)
-        ]
-        whole = all(len(options) == 1 for options in losses) and not rule.changes
-        for parts in _divisions(rule, word, whole):
-            kept = [self._undone(piece, part) for piece, part in zip(rule.pieces, parts, strict=True) if is_base(piece)]
-            for lost, shown in product(product(*losses), product(*kept or [[word]])):
-                yield tuple(chain(*chain.from_iterable(zip(lost, shown, strict=False)), lost[-1]))
-
     def _lost(self, left: Cut, right: Cut) -> list[Segments]:
         """What the base may have lost between two cuts: nothing, one segment, or what training stems have there."""
         seen = Counter(stem[left.locate(places) : right.locate(places)] for stem, places in self._annotated)
         singles = [(segment,) for segment in self.inventory.segments[:100]]
         return list(dict.fromkeys([(), *singles, *(part for part, _ in seen.most_common(40))]))
 
-    def _undone(self, span: Span, part: Segments) -> list[Segments]:
-        """The stretches of a stem that the span's changes may have made into `part`. Deleted marks stay lost."""
-        operations = [change.operation for change in span.changes if not isinstance(change.operation, Delete)]
-        if not operations:
-            return [part]
-        sources = {
-            new: [
-                s
-                for s in self.inventory.segments
-                if s != new and any(op.apply(s, self.inventory) == new for op in operations)
-            ]
-            for new in set(part)
-        }
-        return [part, *islice(product(*([*sources[segment], segment] for segment in part)), 64)]
-
     @cached_property
     def _annotated(self) -> list[tuple[Segments, list[frozenset[str]]]]:
         return [(stem, annotate(stem, self.inventory)) for stem in self.stems[:300]]
-
-
-def _divisions(rule: Rule, word: Segments, copies_recur: bool) -> Iterator[tuple[Segments, ...]]:
-    """The ways to share a word out among a rule's pieces. With `copies_recur`, a copy's text is also elsewhere."""
-    codes = {segment: chr(number) for number, segment in enumerate(dict.fromkeys(word))}
-    text = "".join(map(codes.__getitem__, word))
-
-    def rest(number: int, at: int) -> Iterator[tuple[Segments, ...]]:
-        if number == len(rule.pieces):
-            yield from [()] * (at == len(word))
-            return
-        piece = rule.pieces[number]
-        ends: range | list[int] = range(at if number + 1 < len(rule.pieces) else len(word), len(word) + 1)
-        if isinstance(piece, Affix):
-            ends = [at + len(piece.segments)] * (word[at : at + len(piece.segments)] == piece.segments)
-        for end in ends:
-            # Where a copy is set into the base, the base has its first or its last half whole.
-            half = (end - at + 1) // 2
-            if (
-                copies_recur
-                and piece.reduplicant
-                and isinstance(piece, Span)
-                and not any(
-                    part in text[:at] or part in text[end:] for part in (text[at : at + half], text[end - half : end])
-                )
-            ):
-                continue
-            yield from ((word[at:end], *others) for others in rest(number + 1, end))
-
-    return rest(0, 0)

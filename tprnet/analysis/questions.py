@@ -30,7 +30,7 @@ def disputes(
     for stem in sorted(stems if rivals else (), key=lambda stem: abs(len(stem) - 5)):
         places = annotate(stem, inventory)
         for tags in cells:
-            if (taken := grammar.choose(stem, places, tags)) in contested:
+            if (taken := grammar.choose(stem, places, tags)) in contested and grammar.base(stem, tags) == stem:
                 rules = [
                     grammar.rules[taken],
                     *(r.alternative if r.rule == taken else grammar.rules[taken] for r in rivals),

@@ -4,18 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
-from typing import TypeGuard
 
 from tprnet.analysis import terms
 from tprnet.forms.inventory import Inventory
 from tprnet.forms.segmenter import Segments
 from tprnet.grammar.landmarks import END, START, Cut, Landmark
 from tprnet.grammar.prosody import annotate
-from tprnet.grammar.rules import Affix, Piece, Rule, Span
-
-
-def is_base(piece: Piece | None) -> TypeGuard[Span]:
-    return isinstance(piece, Span) and not piece.reduplicant
+from tprnet.grammar.rules import Affix, Piece, Rule, Span, is_base
 
 
 def sentence(rule: Rule, inventory: Inventory) -> str:

@@ -10,7 +10,7 @@ from tprnet.forms.inventory import Inventory, identity
 from tprnet.grammar.changes import Change, Delete, Lowercase, Modify, Replace, Shift
 from tprnet.grammar.conditions import Condition, Path, Test
 from tprnet.grammar.landmarks import END, START, Cut, Landmark, Weights
-from tprnet.grammar.prosody import MORA_COUNTS
+from tprnet.grammar.prosody import MORA_COUNTS, REPEATED
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth", "eleventh")
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven")
@@ -127,13 +127,17 @@ def _test(test: Test, inventory: Inventory) -> str:
     if has in MORA_COUNTS:
         whose = "the stem has" if path == ("end",) else f"up to {site(path)} there are"
         return f"{whose} {'at least' if truth else 'fewer than'} {_NUMBERS[MORA_COUNTS[has] - 1]} moras"
+    if has == REPEATED:
+        kind = "vowel" if "vowel" in path[-1] else "consonant or vowel"
+        return f"{site(path)} {'is the same as' if truth else 'differs from'} the next {kind}"
     move, _, unit = path[-1].partition(" ")
     edge = {"next": "end", "previous": "start", "around": "start"}.get(move)
-    if has in (edge, unit):  # the step stops either at its unit or at the edge
-        exists, count = truth == (has == unit), len(path) - 1
+    if edge and has in (edge, unit, "segment"):  # the step stops either at its unit or at the edge
+        exists, count = truth == (has != edge), len(path) - 1
         if len(set(path[1:])) == 1 and (path[0], move) in (("start", "next"), ("end", "previous")):
             if count == 1:
-                return f"the stem has {'a' if exists else 'no'} {noun(unit)}"
+                article = "no " if not exists else "" if unit[0] == "/" else "an " if noun(unit)[0] in "aeiou" else "a "
+                return f"the stem has {article}{noun(unit)}"
             if (unit, count, exists) == ("vowel", 2, False):
                 return "the stem is a monosyllable"
             return f"the stem has {'at least' if exists else 'fewer than'} {_NUMBERS[count - 1]} {noun(unit)}s"

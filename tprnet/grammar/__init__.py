@@ -3,7 +3,7 @@
 from tprnet.grammar.changes import Change, Delete, Lowercase, Modify, Replace, Shift
 from tprnet.grammar.conditions import Test
 from tprnet.grammar.landmarks import END, START, Landmark, Weights
-from tprnet.grammar.rules import Affix, Case, Grammar, Rule, Span
+from tprnet.grammar.rules import Affix, Case, Entry, Grammar, Rule, Span, Tendency
 
 __all__ = [
     "END",
@@ -12,6 +12,7 @@ __all__ = [
     "Case",
     "Change",
     "Delete",
+    "Entry",
     "Grammar",
     "Landmark",
     "Lowercase",
@@ -20,6 +21,7 @@ __all__ = [
     "Rule",
     "Shift",
     "Span",
+    "Tendency",
     "Test",
     "Weights",
 ]

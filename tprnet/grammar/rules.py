@@ -1,9 +1,11 @@
 """Rules, which chain pieces of the stem and affixes, and grammars, which choose among rules."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from itertools import chain
+from typing import NamedTuple, TypeGuard
 
 from tprnet.errors import InputError
 from tprnet.forms import limits
@@ -13,6 +15,8 @@ from tprnet.grammar.changes import Change
 from tprnet.grammar.conditions import Condition, holds
 from tprnet.grammar.landmarks import END, START, Cut, Landmark
 from tprnet.grammar.prosody import Places, annotate
+
+HEAVIEST = 30.0  # the most that tendencies add to a rule's log odds, or take from them
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,10 @@ class Affix:
 
 
 Piece = Span | Affix
+
+
+def is_base(piece: Piece | None) -> TypeGuard[Span]:
+    return isinstance(piece, Span) and not piece.reduplicant
 
 
 class Written(NamedTuple):
@@ -116,12 +124,26 @@ class Case:
 
 
 @dataclass(frozen=True)
+class Tendency:
+    """For a stem with these `tags` that meets `when`, each weight is added to the log odds of its rule."""
+
+    weights: tuple[tuple[int, float], ...]
+    when: Condition = ()
+    tags: str | None = None
+
+
+@dataclass(frozen=True)
 class Entry:
-    """The probability of each rule for one stem, where its lexical class or its own variants decide it."""
+    """The probability of each rule for one stem, where its other cells or its own variants decide it."""
 
     stem: str
     tags: str | None
     shares: tuple[tuple[int, float], ...]
+    alternant: Segments = ()  # another form of the stem, which the rules then apply to
+
+    def __post_init__(self) -> None:
+        if isinstance(self.alternant, str) or not all(self.alternant) or (self.alternant and not self.shares):
+            raise InputError("An alternant is a tuple of segments, and its entry needs a share for some rule.")
 
 
 @dataclass(frozen=True)
@@ -131,6 +153,7 @@ class Grammar:
     rules: tuple[Rule, ...]
     cases: tuple[Case, ...] = (Case(0),)
     lexicon: tuple[Entry, ...] = field(default=(), repr=False)
+    tendencies: tuple[Tendency, ...] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
         limits.check(len(self.rules), limits.RULES, "A grammar has {} rules", "Use fewer tags.")
@@ -138,7 +161,13 @@ class Grammar:
         chosen += [share for entry in self.lexicon for share in entry.shares]
         if not self.rules or not all(0 <= rule < len(self.rules) and 0 <= share <= 1 for rule, share in chosen):
             raise InputError("A grammar needs a rule; each case must name one, with a probability from 0 to 1.")
-        if any(test.path[0] == "here" for case in self.cases for test in case.when):
+        tilts = (tilt for tendency in self.tendencies for tilt in tendency.weights)
+        if not all(0 <= rule < len(self.rules) and abs(weight) <= HEAVIEST for rule, weight in tilts):
+            raise InputError(f"Each weight of a tendency must name a rule, and lie within ±{HEAVIEST:.0f}.")
+        if not {tendency.tags for tendency in self.tendencies} <= {None, *self.tags}:
+            raise InputError("A tendency's tags must be those of some case.")
+        conditions = [case.when for case in self.cases] + [tendency.when for tendency in self.tendencies]
+        if any(test.path[0] == "here" for condition in conditions for test in condition):
             raise InputError("Only a change's tests can start from 'here'.")
 
     @property
@@ -152,6 +181,17 @@ class Grammar:
     @cached_property
     def entries(self) -> Mapping[tuple[str, str | None], Entry]:
         return {(entry.stem, entry.tags): entry for entry in self.lexicon}
+
+    @cached_property
+    def segments(self) -> Segments:
+        """Those of its affixes and alternants."""
+        forms = [affix.segments for rule in self.rules for affix in rule.affixes]
+        return tuple(dict.fromkeys(chain(*forms, *(entry.alternant for entry in self.lexicon))))
+
+    @cached_property
+    def alternating(self) -> frozenset[str]:
+        """The stems that have an alternant."""
+        return frozenset(entry.stem for entry in self.lexicon if entry.alternant)
 
     def tags_for(self, rule: int) -> str | None:
         """Some tags under which a rule can be tried."""
@@ -180,7 +220,22 @@ class Grammar:
             if case.tags in (None, tags) and holds(case.when, places):
                 shares[case.rule] += left * case.reliability
                 left *= 1 - case.reliability
-        return shares
+        tilts = [0.0] * len(shares)
+        for tendency in self.tendencies:
+            if tendency.tags in (None, tags) and holds(tendency.when, places):
+                for rule, weight in tendency.weights:
+                    tilts[rule] += weight
+        if not any(tilts) or not any(shares):
+            return shares
+        odds = [
+            share * math.exp(min(max(tilt, -HEAVIEST), HEAVIEST)) for share, tilt in zip(shares, tilts, strict=True)
+        ]
+        return [each * (1 - left) / sum(odds) for each in odds]
+
+    def base(self, stem: Segments, tags: str | None) -> Segments:
+        """The form of the stem that the rules apply to."""
+        entry = self.entries.get(("".join(stem), tags))
+        return entry.alternant if entry and entry.alternant else stem
 
     def choose(self, stem: Segments, places: Places, tags: str | None) -> int:
         """The likeliest rule."""
@@ -188,9 +243,10 @@ class Grammar:
         return shares.index(max(shares))
 
     def apply(self, stem: Segments, inventory: Inventory, tags: str | None = None) -> Segments:
-        places = annotate(stem, inventory)
-        rule = self.rules[self.choose(stem, places, self.known_tags(tags))]
-        return tuple(written.segment for written in rule.write(stem, places, inventory))
+        places, tags = annotate(stem, inventory), self.known_tags(tags)
+        rule, base = self.rules[self.choose(stem, places, tags)], self.base(stem, tags)
+        written = rule.write(base, places if base == stem else annotate(base, inventory), inventory)
+        return tuple(each.segment for each in written)
 
 
 @dataclass(frozen=True)

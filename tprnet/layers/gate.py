@@ -6,10 +6,10 @@ from dataclasses import replace
 import torch
 from jaxtyping import Bool, Float
 from torch import Tensor, nn
-from torch.nn.functional import logsigmoid
+from torch.nn.functional import logsigmoid, normalize
 
 from tprnet.grammar.landmarks import SATURATED
-from tprnet.grammar.rules import Case, Grammar
+from tprnet.grammar.rules import HEAVIEST, Case, Grammar, Tendency
 from tprnet.layers.reading import Reading
 
 
@@ -37,6 +37,9 @@ class Gate(nn.Module):
         super().__init__()
         self.grammar = grammar
         self.logits = nn.Parameter(as_logits([case.reliability for case in grammar.cases]))
+        tilts = [(number, *tilt) for number, each in enumerate(grammar.tendencies) for tilt in each.weights]
+        self.tilted = torch.tensor([tilt[:2] for tilt in tilts], dtype=torch.long).reshape(-1, 2).T  # tendency, rule
+        self.tilts = nn.Parameter(torch.tensor([float(weight) for _, _, weight in tilts])) if tilts else None
 
     def forward(
         self, stems: Reading, tags: Sequence[str | None] | None = None, spellings: Sequence[str] = ()
@@ -47,23 +50,42 @@ class Gate(nn.Module):
         """
         cases, device = self.grammar.cases, self.logits.device
         tags = tags or [None] * len(stems.fillers)
-        met = stems.meets([case.when for case in cases])[:, 0]
-        if self.grammar.tags:
-            numbers = {name: number for number, name in enumerate(self.grammar.tags)}
-            given, wanted = (
-                torch.tensor([numbers.get(name or "", -1) for name in names], device=device)
-                for names in (tags, [case.tags for case in cases])
-            )
-            met &= (given[:, None] == wanted) | (wanted < 0)
         rules = torch.tensor([case.rule for case in cases], dtype=torch.long, device=device)
-        shares = self.logits.new_zeros(len(met), len(self.grammar.rules))
-        shares = shares.index_add(1, rules, first_taker(met, self.logits))
+        shares = self.logits.new_zeros(len(tags), len(self.grammar.rules))
+        shares = shares.index_add(1, rules, first_taker(self._met(cases, stems, tags), self.logits))
+        if self.tilts is not None:
+            tendency, rule = self.tilted.to(device)
+            met = self._met(self.grammar.tendencies, stems, tags)[:, tendency]
+            tilts = torch.zeros_like(shares).index_add(1, rule, met * self.tilts).clamp(-HEAVIEST, HEAVIEST)
+            shares = normalize(shares * tilts.exp(), p=1, eps=1e-30) * shares.sum(dim=1, keepdim=True)
         entries = enumerate(map(self.grammar.entries.get, zip(spellings, tags, strict=False)))
         if listed := [(row, *share) for row, entry in entries if entry for share in entry.shares]:
             rows, columns, values = (torch.tensor(column, device=device) for column in zip(*listed, strict=True))
             shares = shares.index_fill(0, rows, 0).index_put((rows, columns), values.to(shares))
         return shares
 
-    def export(self) -> tuple[Case, ...]:
+    def export(self) -> Grammar:
+        """The grammar, with the gate's weights as they are now."""
         now = as_probabilities(self.logits, [case.reliability for case in self.grammar.cases])
-        return tuple(replace(case, reliability=value) for case, value in zip(self.grammar.cases, now, strict=True))
+        cases = tuple(replace(case, reliability=value) for case, value in zip(self.grammar.cases, now, strict=True))
+        # Printing a float32 gives the shortest decimal that reads back as it.
+        held = () if self.tilts is None else self.tilts.detach().clamp(-HEAVIEST, HEAVIEST).float().cpu().numpy()
+        tilts = (float(str(tilt)) for tilt in held)
+        tendencies = (
+            replace(each, weights=tuple((rule, next(tilts)) for rule, _ in each.weights))
+            for each in self.grammar.tendencies
+        )
+        return replace(self.grammar, cases=cases, tendencies=tuple(tendencies))
+
+    def _met(
+        self, conditioned: Sequence[Case | Tendency], stems: Reading, tags: Sequence[str | None]
+    ) -> Bool[Tensor, "batch condition"]:
+        if not self.grammar.tags:
+            return stems.meets([each.when for each in conditioned])[:, 0]
+        numbers = {name: number for number, name in enumerate(dict.fromkeys((None, *tags)))}
+        met = stems.meets([each.when if each.tags in numbers else () for each in conditioned])[:, 0]
+        given, wanted = (
+            torch.tensor([numbers.get(name, -1) for name in names], device=met.device)
+            for names in (tags, [each.tags for each in conditioned])
+        )
+        return met & ((given[:, None] == wanted) | (wanted == 0))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import repeat
 
 import numpy as np
 import torch
@@ -9,7 +10,7 @@ from jaxtyping import Float, Int
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-from tprnet.forms.encoding import FIRST_SEGMENT, Words
+from tprnet.forms.encoding import FIRST_SEGMENT, Words, encode
 from tprnet.forms.inventory import Inventory
 from tprnet.grammar.rules import Grammar
 from tprnet.layers.change import ChangeLayer
@@ -29,8 +30,7 @@ class Network(nn.Module):
 
     def __init__(self, grammar: Grammar, inventory: Inventory, properties: Iterable[str] = ()) -> None:
         super().__init__()
-        affixes = [affix for rule in grammar.rules for affix in rule.affixes]
-        self.inventory = inventory.extended(segment for affix in affixes for segment in affix.segments)
+        self.inventory = inventory.extended(grammar.segments)
         self.rules = [RuleLayer(rule, self.inventory, properties) for rule in grammar.rules]
         self.layers = nn.ModuleList(self.rules)
         self.gate = Gate(grammar)
@@ -44,6 +44,7 @@ class Network(nn.Module):
         hard: bool = False,
     ) -> Float[Tensor, "batch role filler"]:
         """The rules' outputs, blended by the gate; with `hard`, the best rule's at its best cuts."""
+        stems = self._with_alternants(stems, tags, spellings)
         outputs = [rule(stems, hard)[0] for rule in self.rules]
         shares = self.gate(stems, tags, spellings)
         best = certain(shares, dim=1)
@@ -102,7 +103,19 @@ class Network(nn.Module):
 
     def export(self) -> Grammar:
         """The weights as data. `Network(network.export(), network.inventory)` computes the same function."""
-        return replace(self.gate.grammar, rules=tuple(rule.export() for rule in self.rules), cases=self.gate.export())
+        return replace(self.gate.export(), rules=tuple(rule.export() for rule in self.rules))
+
+    def _with_alternants(self, stems: Reading, tags: Sequence[str | None] | None, spellings: Sequence[str]) -> Reading:
+        """The stems, with each that has an alternant under its tags looked up and replaced."""
+        entries = map(self.gate.grammar.entries.get, zip(spellings, tags or repeat(None), strict=False))
+        found = {row: entry.alternant for row, entry in enumerate(entries) if entry and entry.alternant}
+        if not found:
+            return stems
+        inventory = stems.symbols.inventory
+        others = stems.symbols(encode(list(found.values()), inventory.segmenter, inventory.segments)[0].padded())
+        roles = max(others.shape[1], stems.fillers.shape[1])
+        fillers, others = (pad(each, (0, 0, 0, roles - each.shape[1])) for each in (stems.fillers, others))
+        return Reading(fillers.index_copy(0, torch.tensor(list(found), device=others.device), others), stems.symbols)
 
     def _results(self, segments: Sequence[str]) -> Iterator[str]:
         layers = (layer for layer in self.modules() if isinstance(layer, ChangeLayer))

@@ -10,7 +10,7 @@ from torch.nn.functional import pad
 
 from tprnet.forms.encoding import Words
 from tprnet.grammar.conditions import Condition, Path
-from tprnet.grammar.prosody import MORA_COUNTS, PROSODY
+from tprnet.grammar.prosody import MORA_COUNTS, PROSODY, REPEATED
 from tprnet.tpr import SymbolEmbedding
 
 
@@ -110,6 +110,14 @@ class Reading:
             return vowel + self["coda"]
         if name == "root vowel":
             return vowel * (self["boundary"].cumsum(dim=1) > 0.5)
+        if name == REPEATED:
+            identities = self.fillers[..., -len(self.symbols.inventory) :]
+            words = torch.arange(len(identities), device=identities.device)[:, None]
+            vowels, consonants = (
+                self[kind] * (identities * identities[words, self.follow(("here", f"next {kind}"))]).sum(dim=-1)
+                for kind in ("vowel", "consonant")
+            )
+            return vowels + consonants
         if name == "stressed":
             last_stress = ((self["stress"] > 0.5) * self.roles).cummax(dim=1).values
             return vowel * (last_stress > self.follow(("here", "previous vowel")))

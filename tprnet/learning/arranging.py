@@ -10,6 +10,7 @@ from tprnet.grammar.rules import Affix, Piece, Rule, Span
 from tprnet.learning.evidence import DERIVED, Evidence
 
 _OFTEN = 0.3  # the share of words in which two spans must overlap
+_SELDOM = 0.25
 
 
 def arrange(evidence: Evidence, pieces: list[Piece]) -> Rule:
@@ -35,6 +36,18 @@ def arrange(evidence: Evidence, pieces: list[Piece]) -> Rule:
     readings = [(_reading(evidence, pieces, words, first, split), first) for split, first in ways]
     best = min(readings, key=lambda each: faults(*each))[0]
     return Rule(tuple(_with_role(best, number) for number in range(len(best))))
+
+
+def without_idle_spans(evidence: Evidence, rule: Rule) -> Rule:
+    """A copy that is empty in most of a rule's words hides a condition in its cuts. The gate should state it."""
+    words = evidence.fit_of(rule.pieces, lenient=True) > DERIVED
+    pieces = [
+        piece
+        for piece in rule.pieces
+        if not (isinstance(piece, Span) and piece.reduplicant and words.any())
+        or evidence.inside(piece)[words].any(axis=1).mean() > _SELDOM
+    ]
+    return arrange(evidence, pieces) if 0 < len(pieces) < len(rule.pieces) else rule
 
 
 def _reading(

@@ -1,4 +1,4 @@
-"""How the rule that one cell of a paradigm takes bears on the rules that the stem's other cells take."""
+"""How the rule and the stem alternant that one cell of a paradigm takes bear on the stem's other cells."""
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
@@ -47,11 +47,32 @@ class CellLinks(nn.Module):
         self, gated: Float[Tensor, "stem option"], taken: Float[Tensor, "stem option"]
     ) -> Float[Tensor, "stem option"]:
         """The share of each option within its tag, given the gate's shares and the options that other cells take."""
-        shared = einsum(self.by_parts, self.parts, self.parts, "kind part, one part, other part -> kind one other")
+        shared = _shared(self.by_parts, self.parts)
         weights = ((self.by_tags + shared)[:, self.tag_of][:, :, self.tag_of] * _ALIKE * self.alike).sum(dim=0)
         weights = weights + sum(link[group][:, group] for link, group in zip(self.links, self.groupings, strict=True))
         odds = gated**_TRUST * (taken @ ((1 - self.same_tag) * weights)).clamp(-30, 30).exp()
         return odds / (odds @ self.same_tag)
+
+
+class AlternantLinks(nn.Module):
+    """Each cell that only an alternant derives, or only its stem, adds to its log odds in the other cells."""
+
+    def __init__(self, parts: Float[Tensor, "tag part"]) -> None:
+        super().__init__()
+        self.parts = parts
+        self.by_tags = nn.Parameter(torch.zeros(2, len(parts), len(parts)))
+        self.by_parts = nn.Parameter(torch.zeros(2, parts.shape[1]))
+        self.bias = nn.Parameter(torch.zeros(parts.shape[1]))
+
+    def forward(self, shown: Float[Tensor, "2 alternant tag"]) -> Float[Tensor, "alternant tag"]:
+        """Each alternant's odds against its stem."""
+        weights = (self.by_tags + _ALIKE * _shared(self.by_parts, self.parts)) * (1 - torch.eye(len(self.parts)))
+        return ((shown @ weights).sum(dim=0) + _ALIKE * self.parts @ self.bias).clamp(-30, 30).exp()
+
+
+def _shared(weights: Float[Tensor, "kind part"], parts: Float[Tensor, "tag part"]) -> Float[Tensor, "kind tag tag"]:
+    """For each two tags, the sum of the weights of the parts that both have."""
+    return einsum(weights, parts, parts, "kind part, one part, other part -> kind one other")
 
 
 def _numbered(items: Sequence[Hashable]) -> Int[Tensor, "item"]:

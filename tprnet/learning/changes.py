@@ -1,7 +1,7 @@
 """Learning how copied segments change, from the pairs that a rule nearly derives."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -16,8 +16,8 @@ from tprnet.grammar.changes import Change, Lowercase, Modify, Operation, Replace
 from tprnet.grammar.conditions import Test
 from tprnet.grammar.rules import Rule, Span
 from tprnet.learning import costs
-from tprnet.learning.conditions import TestTable, outcomes, tests_on
-from tprnet.learning.evidence import DERIVED, Evidence, Slice, deletions
+from tprnet.learning.conditions import Gain, TestTable, outcomes, tests_on
+from tprnet.learning.evidence import DERIVED, Evidence, deletions
 from tprnet.learning.gating import fit_reliabilities
 
 _CONTEXT = [
@@ -34,43 +34,79 @@ _MOST_CHANGES = 12
 _MOST_FEATURES = 3  # that one change may switch; nasal substitution takes three
 
 
+class Domain(NamedTuple):
+    """Where a change may act. With no `site` to name it by, it acts only in the pieces where it mends a segment."""
+
+    tokens: Bool[np.ndarray, "token"]
+    bits: float
+    site: Hashable = None
+
+
 class Learned(NamedTuple):
     change: Change
-    pieces: tuple[int, ...]  # the spans that make it
+    domain: Domain
+    shown: tuple[int, ...]  # the pieces in which it mends a segment
     applies: Bool[np.ndarray, "token"]
 
 
 def with_changes(rule: Rule, evidence: Evidence, wanted: Bool[np.ndarray, "word"]) -> Rule:
     """`rule` with the changes that pay for themselves, by deriving `wanted` words and spoiling few others."""
-    pieces = [replace(piece, changes=deletions(piece)) if isinstance(piece, Span) else piece for piece in rule.pieces]
-    tokens = Tokens(Rule(tuple(pieces)), evidence, wanted)
-    learned: list[Learned] = []
-    written = tokens.source
-    while tokens.nearly_derived > 1 and len(learned) < _MOST_CHANGES and (best := tokens.best_change(written)):
-        learned.insert(0, best)  # it overrules those before it
-        written = np.where(best.applies, tokens.results[best.change.operation], written)
-    for (change, numbers, _), strength in zip(learned, tokens.strengths(learned) if learned else (), strict=True):
-        for number, piece in enumerate(pieces):
-            if number in numbers and isinstance(piece, Span):
-                pieces[number] = replace(piece, changes=(*piece.changes, replace(change, strength=strength)))
-    return Rule(tuple(pieces))
+    rule = skeleton(rule)
+    spans = {number: piece for number, piece in enumerate(rule.pieces) if isinstance(piece, Span)}
+    copies, base = (tuple(n for n, span in spans.items() if span.reduplicant == kind) for kind in (True, False))
+    domains = filter(None, dict.fromkeys([tuple(spans), copies, base, *((number,) for number in spans)]))
+    tokens = Tokens(evidence, alignment(rule, evidence), wanted, costs.EXCEPTION)
+    learned = tokens.learn([Domain(np.isin(tokens.piece, each), n / 2) for n, each in enumerate(domains)], _net_gain)
+    return changed(rule, [(each.change, each.shown) for each in learned])
+
+
+def skeleton(rule: Rule) -> Rule:
+    """A rule with no changes but its deletions."""
+    return Rule(tuple(replace(p, changes=deletions(p)) if isinstance(p, Span) else p for p in rule.pieces))
+
+
+def changed(rule: Rule, changes: Sequence[tuple[Change, Container[int]]]) -> Rule:
+    """`rule` with each change added to the pieces that are numbered beside it."""
+    return Rule(
+        tuple(
+            replace(piece, changes=(*piece.changes, *(change for change, numbers in changes if number in numbers)))
+            if isinstance(piece, Span)
+            else piece
+            for number, piece in enumerate(rule.pieces)
+        )
+    )
 
 
 class Tokens:
-    """Each copied segment of the words that a rule nearly derives: its source, and what the output has for it."""
+    """Each copied segment of some nearly derived words: its source, and what the output has for it."""
 
-    def __init__(self, rule: Rule, evidence: Evidence, wanted: Bool[np.ndarray, "word"]) -> None:
-        self.rule, self.evidence, self.inventory = rule, evidence, evidence.symbols.inventory
-        self.word, self.place, self.piece, self.observed = _alignment(rule, evidence)
+    def __init__(
+        self,
+        evidence: Evidence,
+        aligned: Int[np.ndarray, "4 token"],
+        wanted: Bool[np.ndarray, "word"],
+        bits: Float[np.ndarray, "word"] | float,
+    ) -> None:
+        self.evidence, self.inventory = evidence, evidence.symbols.inventory
+        self.word, self.place, self.piece, self.observed = aligned
         self.source = evidence.stem_symbols[self.word, self.place]
         self.to_mend = (self.source != self.observed) & wanted[self.word]
-        self.nearly_derived = len(np.unique(self.word[self.to_mend]))
         # A word's mismatches share the bits that deriving it would save.
         mismatches = np.bincount(self.word, self.source != self.observed, len(wanted))
-        self.worth = costs.EXCEPTION * np.where(mismatches > 0, wanted / np.maximum(mismatches, 1), 1)[self.word]
+        self.worth = (bits * np.where(mismatches > 0, wanted / np.maximum(mismatches, 1), 1))[self.word]
 
-    def best_change(self, written: Int[np.ndarray, "token"]) -> Learned | None:
-        """The operation, spans and condition that save most bits on what is `written` so far, if any do."""
+    def learn(self, domains: Sequence[Domain], gain: Gain) -> list[Learned]:
+        """The changes that pay, each overruling those after it."""
+        learned: list[Learned] = []
+        written, several = self.source, len(np.unique(self.word[self.to_mend])) > 1
+        while several and len(learned) < _MOST_CHANGES and (best := self._best_change(written, domains, gain)):
+            learned.insert(0, best)
+            written = np.where(best.applies, self.results[best.change.operation], written)
+        strengths = self.strengths(learned) if learned else ()
+        return [e._replace(change=replace(e.change, strength=s)) for e, s in zip(learned, strengths, strict=True)]
+
+    def _best_change(self, written: Int[np.ndarray, "token"], domains: Sequence[Domain], gain: Gain) -> Learned | None:
+        """The operation, domain and condition that save most bits on what is `written` so far, if any do."""
         best, best_gain, right = None, 0.0, written == self.observed
         mended = {
             (operation, target): self.worth * (self.results[operation] == self.observed) * ~right * self._have(target)
@@ -79,19 +115,16 @@ class Tokens:
         promising = sorted(mended, key=lambda option: option[0].bits - mended[option].sum())
         for operation, target in promising[:_MOST_OPERATIONS]:
             mends, spoils = mended[operation, target], self.worth * (self.results[operation] != self.observed) * right
-            for number, domain in enumerate(self.domains):
-                inside, price = (
-                    np.isin(self.piece, domain) & self._have(target),
-                    costs.CHANGE + operation.bits + number / 2,
-                )
+            for domain in domains:
+                inside, price = domain.tokens & self._have(target), costs.CHANGE + operation.bits + domain.bits
                 if (mends * inside).sum() - price <= best_gain:
                     continue
-                found = self.table.best(np.stack([mends, spoils], axis=1) * inside[:, None], _net_gain)
+                found = self.table.best(np.stack([mends, spoils], axis=1) * inside[:, None], gain)
                 if found.gain - price > best_gain:
                     shown = tuple(np.unique(self.piece[found.met & inside & (mends > 0)]).tolist())
                     change = Change(operation, (Test(("here",), target), *found.condition))
-                    best = Learned(change, shown, found.met & inside & np.isin(self.piece, shown))
-                    best_gain = found.gain - price
+                    acts = inside if domain.site else inside & np.isin(self.piece, shown)
+                    best, best_gain = Learned(change, domain, shown, found.met & acts), found.gain - price
         return best
 
     def strengths(self, learned: list[Learned]) -> list[float]:
@@ -123,13 +156,6 @@ class Tokens:
         return found
 
     @cached_property
-    def domains(self) -> list[tuple[int, ...]]:
-        """The sets of spans that a change may belong to: all, the copies, the base, or one."""
-        spans = {number: piece for number, piece in enumerate(self.rule.pieces) if isinstance(piece, Span)}
-        copies, base = (tuple(n for n, span in spans.items() if span.reduplicant == kind) for kind in (True, False))
-        return list(filter(None, dict.fromkeys([tuple(spans), copies, base, *((number,) for number in spans)])))
-
-    @cached_property
     def table(self) -> TestTable:
         common = [self.evidence.symbols.symbols[symbol] for symbol, _ in Counter(self.source.tolist()).most_common()]
         tests = tests_on(_CONTEXT, self.inventory, common)
@@ -143,22 +169,20 @@ def _net_gain(sums: Float[np.ndarray, "2 *option"], strictness: float) -> Float[
     return sums[0] - strictness * sums[1]
 
 
-def _alignment(rule: Rule, evidence: Evidence) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+def alignment(rule: Rule, evidence: Evidence) -> Int[np.ndarray, "4 token"]:
     """For each copied segment of the nearly derived words: its word, its place, its piece, and what is written."""
-    placed = list(map(evidence.place, rule.pieces))
-    near = evidence.fit(placed, lenient=True) > DERIVED
-    places, offset = np.arange(evidence.stem_symbols.shape[1]), np.zeros_like(evidence.words)
-    columns = [np.zeros((4, 0), dtype=int)]
-    for number, piece in enumerate(placed):
-        if not isinstance(piece, Slice):
-            offset = offset + len(piece)
+    near = evidence.fit_of(rule.pieces, lenient=True) > DERIVED
+    offset, columns = np.zeros_like(evidence.words), [np.zeros((4, 0), dtype=int)]
+    for number, piece in enumerate(rule.pieces):
+        if not isinstance(piece, Span):
+            offset = offset + len(piece.segments)
             continue
-        copied = (places >= piece.start[:, None]) & (places < piece.end[:, None]) & evidence.kept(piece.deletes)
+        copied = evidence.inside(piece) & evidence.kept(deletions(piece))
         word, place = np.nonzero(copied & near[:, None])
         written = evidence.output_symbols[word, offset[word] + copied.cumsum(axis=1)[word, place] - 1]
         columns.append(np.stack([word, place, np.full_like(word, number), written]))
         offset = offset + copied.sum(axis=1)
-    return tuple(np.concatenate(columns, axis=1))
+    return np.concatenate(columns, axis=1)
 
 
 def _operations(old: str, new: str, inventory: Inventory) -> Iterator[Operation]:

@@ -1,7 +1,9 @@
 """Searching for the conjunction of tests that saves the most bits."""
 
-from collections.abc import Callable, Iterable, Sequence
+import copy
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,14 +12,17 @@ from jaxtyping import Bool, Float
 
 from tprnet.forms.inventory import Inventory, identity
 from tprnet.grammar.conditions import Condition, Path, Test
-from tprnet.grammar.prosody import MORA_COUNTS
+from tprnet.grammar.prosody import MORA_COUNTS, REPEATED
 from tprnet.layers import Reading
 from tprnet.learning import costs
 
 _DEPTH = 4
 _BEAM = 3
 _MOST_IDENTITIES = 100
-_BROAD = ("vowel", "consonant", "mark", "start", "end", "coda", "heavy", "stressed", "long")
+_BROAD = ("vowel", "consonant", "mark", "start", "end", "coda", "heavy", "stressed", "long", "segment", REPEATED)
+
+# The bits that a set of rows saves, from the sums of their statistics and the weight that mistakes have.
+Gain = Callable[[Float[np.ndarray, "statistic *option"], float], Float[np.ndarray, "*option"]]
 
 
 class Found(NamedTuple):
@@ -27,9 +32,17 @@ class Found(NamedTuple):
 
 
 def tests_on(paths: Iterable[Path], inventory: Inventory, common: Sequence[str]) -> list[Test]:
-    """Every property at every path, cheapest first. `common` has the segments, most frequent first."""
-    names = [*_BROAD, *inventory.feature_names, *map(identity, common[:_MOST_IDENTITIES])]
-    tests = [Test(path, name) for path in paths for name in (MORA_COUNTS if path == ("end",) else dict.fromkeys(names))]
+    """Every property at every path, cheapest first. `common` has the segments, most frequent first.
+
+    The paths `start` and `end` stand for the whole stem: what it has anywhere, and how many moras.
+    """
+    details = [*inventory.feature_names, *map(identity, common[:_MOST_IDENTITIES])]
+    names = dict.fromkeys(name for name in (*_BROAD, *details) if name != "segment")
+    whole: dict[Path, list[Test]] = {
+        ("start",): [Test(("start", f"next {name}"), "segment") for name in details],
+        ("end",): [Test(("end",), name) for name in MORA_COUNTS],
+    }
+    tests = [test for path in paths for test in whole.get(path, [Test(path, name) for name in names])]
     return sorted(tests, key=lambda test: costs.path_bits(test.path) + costs.property_bits(test.has))
 
 
@@ -51,6 +64,7 @@ class TestTable:
 
     tests: list[Test]
     results: Bool[np.ndarray, "row test"]
+    far: frozenset[Path] = frozenset()
 
     def __post_init__(self) -> None:
         varied = np.flatnonzero(self.results.any(axis=0) & ~self.results.all(axis=0)).tolist()
@@ -70,22 +84,27 @@ class TestTable:
         bits = np.array([costs.property_bits(test.has) for test in self.tests])
         self.bits = np.concatenate([bits, bits + costs.NEGATION])
 
-    def best(
-        self,
-        statistics: Float[np.ndarray, "row statistic"],
-        gain: Callable[[Float[np.ndarray, "statistic *option"], float], Float[np.ndarray, "*option"]],
-    ) -> Found:
-        """Beam search. `gain(sums, strictness)` values a set of rows from the sums of their statistics.
+    def wary_of(self, edges: Container[str]) -> "TestTable":
+        """The same table, with a surcharge on the places that are counted from some `edges`."""
+        far = [test.path[0] in edges and len(test.path) > 1 and test.has != "segment" for test in self.tests]
+        wary = copy.copy(self)
+        wary.far = frozenset(test.path for test in compress(self.tests, far))
+        wary.path_bits = self.path_bits + costs.FAR_EDGE * np.array(far * 2)
+        return wary
+
+    def best(self, statistics: Float[np.ndarray, "row statistic"], gain: Gain) -> Found:
+        """Beam search for the condition whose rows have the most `gain`, less its own bits.
 
         The beam also keeps conditions that do well when mistakes count for less, as a further test may mend them.
         """
         everything = np.ones(len(statistics), dtype=bool)
         best = Found(float(gain(statistics.sum(axis=0), 1.0)), (), everything)
         beam: list[tuple[tuple[int, ...], np.ndarray, float]] = [((), everything, 0.0)]
-        count = len(self.tests)
+        count, rows = len(self.tests), np.flatnonzero(statistics.any(axis=1))
+        values, statistics = self.values[torch.from_numpy(rows)], statistics[rows]
         for _ in range(_DEPTH if count else 0):
-            weighted = np.stack([statistics.T * met for _, met, _ in beam], axis=1).astype(np.float32)
-            sums = (torch.from_numpy(weighted) @ self.values).numpy()
+            weighted = np.stack([statistics.T * met[rows] for _, met, _ in beam], axis=1).astype(np.float32)
+            sums = (torch.from_numpy(weighted) @ values).numpy()
             totals = weighted.sum(axis=2, keepdims=True)
             sums = np.concatenate([sums, totals - sums], axis=2)
             bits = np.stack(

@@ -9,11 +9,14 @@ import torch
 from tprnet.grammar.changes import Change
 from tprnet.grammar.conditions import Condition, Path
 from tprnet.grammar.landmarks import Weights
+from tprnet.grammar.prosody import REPEATED
 from tprnet.grammar.rules import Rule
 
 EXCEPTION = 16.0  # listing one output
+NEAR_MISS = 10.0  # listing one that a rule derives but for a changed segment
 LISTING = 3.0  # naming a stem that takes a rule which the gate does not predict
-TENDENCY = 5.0  # more for a condition that fails for a quarter of its stems or more
+UNSURE = 5.0  # more for a condition that fails for a quarter of its stems, or for any where the lexicon varies
+FAR_EDGE = 3.0  # more, there, for a place counted from an edge at which the rules do not differ
 CASE = 3.0  # one more case of the gate, before its tests
 CHANGE = 7.0  # one more change, before its operation and its tests
 _PIECE = 1.5
@@ -62,6 +65,8 @@ def property_bits(name: str) -> float:
     """A natural class is cheaper than a single segment, so that a condition extends to new members."""
     if name in ("vowel", "consonant", "start", "end"):
         return 1.5 + 0.1 * (name != "vowel")
+    if name == REPEATED:
+        return 2.0
     if name.startswith("/"):
         return 5.0
     return 3.5 if name in ("long", "stressed", "mark") else 4.2 if name in _FAMILIAR else 4.7

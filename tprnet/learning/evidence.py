@@ -22,6 +22,7 @@ DERIVED = 0.01  # the fit from which a word counts as derived, give or take chan
 IMPOSSIBLE = -100.0  # a log probability that sums without becoming NaN
 _SCANNED = 40  # stems that all the landmarks are found in at once; more would leave the cache
 _CELLS = 400_000  # stem segments times output segments, over a sample
+_CELLS_EACH = 800  # the same for each word, if a large sample then has more
 
 
 def sample(data: Dataset, rows: np.ndarray, most: int, random: np.random.Generator) -> np.ndarray:
@@ -29,7 +30,7 @@ def sample(data: Dataset, rows: np.ndarray, most: int, random: np.random.Generat
     cells = (data.stems.lengths[rows] + 1) * (data.outputs.lengths[rows] + 1)
     longest = max(6 * np.median(cells), 600)
     chosen = random.permutation(np.flatnonzero(cells <= longest))[:most]
-    return rows[chosen[: max(8, _CELLS // cells[chosen].max())]]
+    return rows[chosen[: max(8, max(_CELLS, _CELLS_EACH * most) // cells[chosen].max())]]
 
 
 def match_scores(symbols: SymbolEmbedding, lenient: bool) -> Float[Tensor, "symbol symbol"]:
@@ -122,6 +123,10 @@ class Evidence:
         if isinstance(piece, Affix):
             return np.array([self.symbols.inventory.numbers[segment] for segment in piece.segments], dtype=int)
         return Slice(self.at(piece.start), self.at(piece.end), deletions(piece))
+
+    def inside(self, span: Span) -> Bool[np.ndarray, "word place"]:
+        places = np.arange(self.stem_symbols.shape[1])
+        return (places >= self.at(span.start)[:, None]) & (places < self.at(span.end)[:, None])
 
     def kept(self, deletes: tuple[Change, ...]) -> Bool[np.ndarray, "word place"]:
         return kept_places(self.reading, deletes).cpu().numpy()

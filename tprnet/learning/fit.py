@@ -12,7 +12,7 @@ from tprnet.grammar.rules import Grammar, Rival
 from tprnet.layers import Network, Reading
 from tprnet.learning.descent import Progress, one_thread
 from tprnet.learning.growth import Growth
-from tprnet.learning.lexicon import class_entries, variant_entries
+from tprnet.learning.lexicon import paradigm_entries, variant_entries
 from tprnet.learning.pool import same_words
 from tprnet.learning.recipes import Recipe
 from tprnet.learning.rivals import find_rivals
@@ -46,18 +46,20 @@ def learn(data: Dataset, recipe: Recipe, seed: int, device: torch.device, show_p
         order = random.permutation(len(data))
         growth = search(_sample(data, order, len(data) if recipe.loss == "blended" else _FIRST_SAMPLE))
         grammar = growth.grammar()
-        missed = order[~_predicted(grammar, data, device)[order]]
+        right = _predicted(grammar, data, device)
+        missed = order[~right[order]]
         if recipe.growth and grammar.has_pattern and _unseen(data, missed, growth.rows) > 1:
             wider = search(np.union1d(_sample(data, order, _SECOND_SAMPLE), _sample(data, missed, _MISSED)))
             wider.pool.add(growth.pool.rules)
             wider.curve = growth.curve
             second = wider.grammar()
-            if (~_predicted(second, data, device)).sum() < len(missed):
-                growth, grammar = wider, second
+            if (now_right := _predicted(second, data, device)).sum() > right.sum():
+                growth, grammar, right = wider, second, now_right
         rivals = tuple(find_rivals(grammar, growth))
-        entries = [*class_entries(grammar, data, random, device), *variant_entries(grammar, data, variants, device)]
+        entries = paradigm_entries(grammar, data, right, random, device)
+        entries += variant_entries(grammar, data, variants, device)
     lexicon = tuple({(entry.stem, entry.tags): entry for entry in entries}.values())
-    return Fit(replace(grammar, lexicon=lexicon), rivals, tuple(growth.curve), not len(missed))
+    return Fit(replace(grammar, lexicon=lexicon), rivals, tuple(growth.curve), bool(right.all()))
 
 
 def _sample(data: Dataset, order: np.ndarray, most: int) -> np.ndarray:
@@ -87,5 +89,5 @@ def _predicted(grammar: Grammar, data: Dataset, device: torch.device) -> Bool[np
     for rows in data.stems.buckets(network.batch_roles):
         stems = Reading.of(data.stems[rows], network.symbols)
         chosen = network.choose(stems, [tags[row] for row in rows] if tags else None, ())
-        right[rows] = same_words(network.write(stems, chosen), data.outputs[rows])
+        right[rows] = same_words(network.write(stems, chosen), data.outputs[rows].padded())
     return right

@@ -31,11 +31,12 @@ _FUSSY = 6  # a strictness that admits only conditions with few counterexamples
 
 def landmark_paths(inventory: Inventory) -> list[Path]:
     """The places in a stem that the gate looks at."""
-    paths: list[Path] = [("end",)]
+    paths: list[Path] = [("start",), ("end",)]
     for edge, on, back in (("start", "next", "previous"), ("end", "previous", "next")):
         segment, vowel = f"{on} segment", f"{on} vowel"
         steps = [[segment] * n for n in (1, 2, 3)] + [[vowel] * n for n in (1, 2, 3, 4)]
         steps += [[vowel, segment], [vowel, segment, segment], [vowel, vowel, segment], [vowel, f"{back} segment"]]
+        steps.append([vowel, f"{on} consonant"])
         for mark in map(identity, inventory.of_class("mark")[:4]):
             steps += [[f"{on} {mark}", *[segment] * n] for n in (0, 1, 2)]
         paths += [(edge, *each) for each in steps]
@@ -79,10 +80,11 @@ class Selection:
     weights: Float[np.ndarray, "row"]
     table: TestTable
     has_classes: bool = False  # whether other cells will tell which of several rules a stem takes
+    variable: bool = False  # whether tendencies will follow, so that the cases need not predict every pair
 
     def __post_init__(self) -> None:
         self._lengths: dict[tuple[Choice, ...], float] = {}
-        self._listing = 0.0 if self.has_classes else costs.LISTING
+        self._listing = 0.0 if self.has_classes or self.variable else costs.LISTING
         self._always = [Choice(rule, (), np.ones(len(self.weights), dtype=bool)) for rule in range(len(self.bits))]
 
     def tally(self, cases: Sequence[Choice]) -> Tally:
@@ -105,13 +107,25 @@ class Selection:
         if (key := tuple(cases)) not in self._lengths:
             hits, misses, _, _, listed = self.tally(cases)
             model = self.bits[sorted({case.rule for case in cases})].sum() + sum(case.bits for case in cases)
-            model += costs.TENDENCY * (not self.has_classes) * (~np.array(plain) & (3 * misses >= hits)).sum()
+            unsure = self.variable | ((not self.has_classes) & (3 * misses >= hits))
+            model += costs.UNSURE * (~np.array(plain) & unsure).sum()
+            model += costs.FAR_EDGE * sum(len(self.table.far & {test.path for test in c.condition}) for c in cases)
             data = costs.outcome_bits(hits, misses).sum() + costs.EXCEPTION * (self.weights.sum() - hits.sum())
             self._lengths[key] = round(model + data + self._listing * (self.weights @ listed), 6)
         return self._lengths[key]
 
-    def without_strays(self, cases: list[Choice], varies: Bool[np.ndarray, "row"]) -> list[Choice]:
-        """A rare rule that nothing predicts is no rule: its pairs are exceptions. `varies` marks free variants."""
+    def reliabilities(self, cases: Sequence[Choice]) -> list[float]:
+        right = np.pad(self.derived[:, [case.rule for case in cases]], ((0, 0), (0, 1)))
+        met = np.stack([case.met for case in cases], axis=1)
+        return fit_reliabilities(met, right, self.weights, self.tally(cases).reliabilities)
+
+    def without_strays(
+        self, cases: list[Choice], varies: Bool[np.ndarray, "row"], favoured: Int[np.ndarray, "row"] | tuple[()] = ()
+    ) -> list[Choice]:
+        """A rare rule that nothing predicts is no rule: its pairs are exceptions.
+
+        `varies` marks free variants. `favoured` are the rules that tendencies pick.
+        """
         if len(cases) < 2 or self.has_classes:
             return cases
         hits, _, taken, likeliest, _ = self.tally(cases)
@@ -119,7 +133,7 @@ class Selection:
         by_rule = np.array([hits[[other.rule == case.rule for other in cases]].sum() for case in cases])
         # Among many typos, a few will look alike and meet some condition by chance.
         stands_out = by_rule >= min(_AMONG_EXCEPTIONS * (self.weights.sum() - hits.sum()), _CLEAR * hits.sum())
-        picked = np.isin(range(len(cases)), likeliest) & stands_out
+        picked = (np.isin(range(len(cases)), likeliest) | np.isin([case.rule for case in cases], favoured)) & stands_out
         kept = list(compress(cases, picked | varying | (hits >= min(_MINOR * hits.sum(), hits.max()))))
         return [*kept[:-1], self._always[kept[-1].rule]] if all(case.condition for case in kept) else kept
 

@@ -15,26 +15,28 @@ from tprnet.forms.sounds import mark_kind
 from tprnet.grammar.changes import Change, Delete
 from tprnet.grammar.conditions import Test
 from tprnet.grammar.prosody import annotate
-from tprnet.grammar.rules import UNCHANGED, Case, Grammar, Rule
+from tprnet.grammar.rules import UNCHANGED, Case, Grammar, Rule, Tendency
 from tprnet.layers import Reading
 from tprnet.learning import templates
 from tprnet.learning.changes import with_changes
 from tprnet.learning.conditions import TestTable, outcomes, tests_on
 from tprnet.learning.descent import Progress
-from tprnet.learning.evidence import DERIVED, Evidence, sample
-from tprnet.learning.gating import Choice, Selection, fit_reliabilities, landmark_paths
-from tprnet.learning.halves import prices, recombined
+from tprnet.learning.evidence import Evidence, sample
+from tprnet.learning.gating import Choice, Selection, landmark_paths
 from tprnet.learning.pool import Pool
 from tprnet.learning.proposals import propose
 from tprnet.learning.recipes import Recipe
 from tprnet.learning.restarts import Stage
+from tprnet.learning.settling import FEW_EXCEPTIONS, Settled, settle
+from tprnet.learning.sharing import sharing
 from tprnet.tpr import SymbolEmbedding
 
 _EVIDENCE = 120  # pairs that one round rounds its rules on
 _CHANGED = 3  # rules of each round that changes are sought for
 _MOST_ROUNDS = 16
 _LAST_RESORTS = (Stage(spans=4), Stage(detailed=True))  # tried only if many pairs are left
-_MOST_LEFT, _MOST_RECOMBINED = 500, 60
+_MOST_LEFT = 500  # unexplained pairs that new pairings of halves are tried on
+_MOST_SHARED = 2000  # pairs that shared changes are learned from
 
 
 @dataclass
@@ -70,22 +72,26 @@ class Growth:
                 self._train(members, members, Stage(detailed=not self.recipe.rounding))
                 self.pool.add(self._unrounded)
                 self.cases[tags] = self._single_rule(members)
+            settled = {tags: Settled(cases) for tags, cases in self.cases.items()}
         else:
             for tags in self.groups:
                 self._grow(tags)
-            self._recombine()
-            for tags in self.groups:
-                self.cases[tags] = self._select(tags, final=True)[0]
+            self._share()
+            settled = {tags: self._settle(tags) for tags in self.groups}
         used = list(dict.fromkeys(case.rule for cases in self.cases.values() for case in cases))
         used.sort(key=lambda rule: -self.pool.derives[self.pool.rules[rule]].sum())
-        found = []
-        for tags, cases in self.cases.items():
-            shares = self._reliabilities(self.groups[tags], cases)
+        found, tendencies = [], []
+        for tags, (cases, tilts) in settled.items():
+            shares = self._selection(tags).reliabilities(cases) if cases else []
             found += [
                 Case(used.index(c.rule), c.condition, tags, share) for c, share in zip(cases, shares, strict=True)
             ]
             found += [Case(0, (), tags, 0.0)] * (not cases)
-        return Grammar(tuple(self.pool.rules[rule] for rule in used) or (UNCHANGED,), tuple(found))
+            for tilt in tilts:
+                weights = zip(map(used.index, settled[tags].rules), tilt.weights.tolist(), strict=True)
+                tendencies.append(Tendency(tuple(sorted(each for each in weights if each[1])), tilt.when, tags))
+        rules = tuple(self.pool.rules[rule] for rule in used) or (UNCHANGED,)
+        return Grammar(rules, tuple(found), tendencies=tuple(each for each in tendencies if each.weights))
 
     def evidence(self, members: np.ndarray, most: int = _EVIDENCE) -> Evidence:
         return Evidence(self.data, sample(self.data, self.rows[members], most, self.random), self.symbols, self.units)
@@ -113,16 +119,28 @@ class Growth:
             self._reselect(tags)
         self._unrounded.clear()
 
-    def _recombine(self) -> None:
-        """Try the halves of a paradigm's rules in new pairings, on the pairs that are left."""
-        left = np.concatenate([self._left(tags) for tags in self.groups])
-        if len(self.groups) < 2 or not len(left):
-            return
-        evidence = self.evidence(left, _MOST_LEFT)
+    def _share(self) -> None:
+        """Choose the cases afresh, from rules that share their changes and, in a paradigm, their halves."""
         used = Counter(self.pool.rules[case.rule] for cases in self.cases.values() for case in cases)
-        rules = recombined(rule for rule, _ in used.most_common(_MOST_RECOMBINED))
-        near = (rule for rule in rules if evidence.fit_of(rule.pieces, bool(rule.changes)).max() > DERIVED)
-        self.pool.add(list(near))
+        left, before = self._all_left(), (self.pool, self.cases)
+        if not any(rule.is_rounded for rule in used) or (len(used) == 1 and not len(left)):
+            return
+        evidence = self.evidence(np.arange(len(self.rows)), _MOST_SHARED)
+        missed = self.evidence(left, _MOST_LEFT) if len(self.groups) > 1 and len(left) else None
+        self.pool, self.cases = sharing(self.pool, [rule for rule, _ in used.most_common()], evidence, missed), {}
+        for tags in self.groups:
+            self.cases[tags] = self._select(tags)[0]
+        # Sharing smooths over noise. Where there is hardly any, it must lose no pair.
+        if len(left) <= FEW_EXCEPTIONS * len(self.rows) and len(self._all_left()) > len(left):
+            self.pool, self.cases = before
+
+    def _settle(self, tags: str | None) -> Settled:
+        settled = Settled(self._select(tags)[0])
+        if len(settled.cases) > 1:
+            selection, varies = self._selection(tags, searching=True), self.varies[self.groups[tags]]
+            settled = settle(selection, settled.cases, self.pool.rules, varies, self.data.inventory)
+        self.cases[tags] = settled.cases
+        return settled
 
     def _rounds(self, tags: str | None, stages: list[Stage], patience: int) -> None:
         """Train on the pairs that are left, until `patience` rounds in a row bring nothing."""
@@ -139,6 +157,9 @@ class Growth:
 
     def _left(self, tags: str | None) -> np.ndarray:
         return self.groups[tags][~self._derived(tags).any(axis=1)]
+
+    def _all_left(self) -> np.ndarray:
+        return np.concatenate([self._left(tags) for tags in self.groups])
 
     def _reselect(self, tags: str | None) -> bool:
         """Choose the cases again from the pool, and say whether they got shorter."""
@@ -180,22 +201,25 @@ class Growth:
         is_wanted = np.isin(evidence.rows, self.rows[wanted])
         self.pool.add([with_changes(rule, evidence, is_wanted) for rule in dict.fromkeys(rules) if rule.is_rounded])
 
-    def _select(self, tags: str | None, final: bool = False) -> tuple[list[Choice], float]:
+    def _select(self, tags: str | None) -> tuple[list[Choice], float]:
         """The best cases that the pool allows, and their description length."""
         members = self.groups[tags]
-        paid = [self.pool.rules[case.rule] for other, cases in self.cases.items() if other != tags for case in cases]
-        cases = self._single_rule(members)
-        if not self.pool.rules or (cases and self.pool.derived[members, cases[0].rule].all() and not paid):
-            return cases, self._selection(members, paid).length(cases)
-        if tags not in self._tables:
-            self._tables[tags] = TestTable(self._tests, self._outcomes[members])
-        selection = self._selection(members, paid, self._tables[tags])
-        cases = selection.grow(self.cases.get(tags, ()), thorough=final) or cases
-        return selection.without_strays(cases, self.varies[members]) if final else cases, selection.length(cases)
+        cases, alone = self._single_rule(members), not self._paid(tags)
+        if not self.pool.rules or (cases and self.pool.derived[members, cases[0].rule].all() and alone):
+            return cases, self._selection(tags).length(cases)
+        selection = self._selection(tags, searching=True)
+        cases = selection.grow(self.cases.get(tags, ())) or cases
+        return cases, selection.length(cases)
 
-    def _selection(self, members: np.ndarray, paid: list[Rule], table: TestTable | None = None) -> Selection:
-        bits = np.array(prices(self.pool.rules, paid))
-        table = table or TestTable([], np.zeros((len(members), 0), dtype=bool))
+    def _paid(self, tags: str | None) -> list[Rule]:
+        return [self.pool.rules[case.rule] for other, cases in self.cases.items() if other != tags for case in cases]
+
+    def _selection(self, tags: str | None, searching: bool = False) -> Selection:
+        """Only a search for conditions needs the tests' results."""
+        members, bits = self.groups[tags], np.array(self.pool.prices(self.pool.rules, self._paid(tags)))
+        if searching and tags not in self._tables:
+            self._tables[tags] = TestTable(self._tests, self._outcomes[members])
+        table = self._tables[tags] if searching else TestTable([], np.zeros((len(members), 0), dtype=bool))
         return Selection(self.pool.derived[members], bits, self.weights[members], table, len(self.groups) > 1)
 
     def _single_rule(self, members: np.ndarray) -> list[Choice]:
@@ -203,7 +227,7 @@ class Growth:
         counts = self.pool.derived[members].sum(axis=0)
         if not len(counts):
             return []
-        rule = int(np.lexsort((self.pool.bits, -counts))[0])
+        rule = int(np.lexsort((self.pool.prices(self.pool.rules), -counts))[0])
         if self.recipe.grows:
             if 3 * counts[rule] < len(members):
                 return []
@@ -213,14 +237,6 @@ class Growth:
             if counts[rule] < 3 and 2 * len({each.origin for each in written} - {None}) <= len(stem):
                 return []
         return [Choice(rule, (), np.ones(len(members), dtype=bool))]
-
-    def _reliabilities(self, members: np.ndarray, cases: list[Choice]) -> list[float]:
-        if not cases:
-            return []
-        selection = self._selection(members, [])
-        right = np.pad(selection.derived[:, [case.rule for case in cases]], ((0, 0), (0, 1)))
-        met = np.stack([case.met for case in cases], axis=1)
-        return fit_reliabilities(met, right, selection.weights, selection.tally(cases).reliabilities)
 
     @cached_property
     def _tests(self) -> list[Test]:

@@ -37,7 +37,7 @@ def _plain_affix(piece: Piece) -> Piece:
 
 
 def recombined(rules: Iterable[Rule]) -> Iterator[Rule]:
-    """Each rule's front with each rule's back, and with either's changes to the stem."""
+    """Each rule's front with each rule's back, and with either's deletions from the stem."""
     split = [(*halves(rule), found[1].changes) for rule in rules if (found := _stem(rule))]
     fronts = dict.fromkeys((front, changes) for front, _, changes in split)
     backs = dict.fromkeys((back, changes) for _, back, changes in split)
@@ -50,7 +50,8 @@ def recombined(rules: Iterable[Rule]) -> Iterator[Rule]:
 
 def prices(rules: Iterable[Rule], paid: Iterable[Rule]) -> list[float]:
     """The bits that each of `rules` adds to a grammar that has the rules `paid`."""
-    paid = set(paid)
+    if not (paid := set(paid)):
+        return list(map(costs.rule_bits, rules))
     known = {half for rule in paid for half in halves(rule)}
     changes = {replace(change, strength=1) for rule in paid for change in rule.changes}
 
@@ -61,6 +62,6 @@ def prices(rules: Iterable[Rule], paid: Iterable[Rule]) -> list[float]:
         in_halves = {change for half in halves(rule) for change in half.changes}
         rest = [change for change in rule.changes if change not in in_halves]
         parts += sum(_REUSE if replace(c, strength=1) in changes else costs.change_bits(c) for c in rest)
-        return min(parts, costs.rule_bits(rule)) if paid else costs.rule_bits(rule)
+        return min(parts, costs.rule_bits(rule))
 
     return list(map(price, rules))

@@ -1,33 +1,28 @@
-"""What the gate knows about particular stems: their variants, and the class that their other cells reveal."""
+"""What the gate knows about particular stems: their variants, and what their other cells reveal."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 import torch
-from jaxtyping import Bool, Float, Int
+from jaxtyping import Bool
 from torch import Tensor
 
 from tprnet.forms.dataset import Dataset
 from tprnet.forms.segmenter import spell
 from tprnet.grammar.rules import Entry, Grammar
-from tprnet.layers import Network, Reading
+from tprnet.layers import Network
+from tprnet.layers.gate import Gate
+from tprnet.learning.alternants import alternant_entries
 from tprnet.learning.cell_links import CellLinks
 from tprnet.learning.descent import descend
+from tprnet.learning.paradigms import Paradigms
 from tprnet.learning.pool import derived_by
 
 _MOST_STEMS = 600  # that the links between cells are trained on
-_LEAST = 1e-3  # the share of an option that the gate rules out
 _PRIOR = 1.0  # the L2 penalty on a link
 _NOTABLE = 0.1  # a class that moves no probability by this much is not listed
-
-
-class Observed(NamedTuple):
-    gated: Float[Tensor, "stem option"]  # the gate's shares
-    taken: Float[Tensor, "stem option"]  # the options that the stem's cells take
-    owner: Int[Tensor, "row"]  # the stem of each derived row
-    right: Bool[Tensor, "row option"]  # the options that derive it
 
 
 def variant_entries(
@@ -48,45 +43,59 @@ def variant_entries(
             )
 
 
-def class_entries(
-    grammar: Grammar, data: Dataset, random: np.random.Generator, device: torch.device
-) -> Iterator[Entry]:
-    """The shares of each tag's rules for each stem, given the rules that the stem's other cells take.
+def paradigm_entries(
+    grammar: Grammar,
+    data: Dataset,
+    predicted: Bool[np.ndarray, "row"],
+    random: np.random.Generator,
+    device: torch.device,
+) -> list[Entry]:
+    """The shares of each tag's rules for each stem, and any alternant, given the stem's other cells."""
+    has_classes = len({(case.tags, case.rule) for case in grammar.cases}) > len(grammar.tags)
+    if len(grammar.tags) < 2 or not grammar.has_pattern or (predicted.all() and not has_classes):
+        return []
+    paradigms = Paradigms(Network(grammar, data.inventory).to(device), CellLinks(grammar), data)
+    if has_classes:
+        _train_links(paradigms, random)
+    entries, chances, usage = [], np.zeros(len(data)), torch.zeros(len(paradigms.links.tag_of))
+    cells = torch.eye(len(grammar.tags))[paradigms.links.tag_of]
+    for seen in paradigms.batches():
+        found = paradigms.linked(seen)
+        moved = ((found - seen.gated).abs() > _NOTABLE).float() @ cells
+        entries += [paradigms.entry(seen.stems[at], tag, found[at]) for at, tag in moved.nonzero().tolist()]
+        chances[seen.rows] = seen.chances(seen.gated).numpy()
+        usage += seen.gated.sum(dim=0) / len(paradigms.spellings)
+    entries += alternant_entries(paradigms, chances, usage, random)
+    return _harmless(replace(grammar, lexicon=tuple(entries)), data, predicted)
 
-    The links between cells are trained by gradient descent, to predict each cell from the stem's others.
+
+def _train_links(paradigms: Paradigms, random: np.random.Generator) -> None:
+    """Train the links to predict each cell from the stem's others.
+
+    The tendencies are left out: they were fitted to these same cells, and would seem to need no help.
     """
-    if not data.corpus.tags or len(grammar.tags) in (1, len({(case.tags, case.rule) for case in grammar.cases})):
-        return
-    links, network = CellLinks(grammar), Network(grammar, data.inventory).to(device)
-    spellings, first_rows, stem_of = np.unique(np.array(list(map(spell, data.corpus.stems)), object), True, True)
-    rows_of = np.split(np.argsort(stem_of, kind="stable"), np.cumsum(np.bincount(stem_of))[:-1])
-    row_tags = torch.tensor(list(map(grammar.tags.index, data.corpus.tags)))
-    derived = torch.from_numpy(derived_by(grammar, data, np.arange(len(data)), device))
-
-    def observe(stems: np.ndarray) -> Observed:
-        reading = Reading.of(data.stems[first_rows[stems]], network.symbols)
-        by_tag = torch.stack([network.gate(reading, [tags] * len(stems)).cpu() for tags in grammar.tags], dim=1)
-        gated = by_tag[:, links.tag_of, links.rule_of] + _LEAST
-        rows = np.concatenate([rows_of[stem] for stem in stems])
-        owner = torch.from_numpy(np.repeat(np.arange(len(stems)), [len(rows_of[stem]) for stem in stems]))
-        right = derived[rows][:, links.rule_of] & (row_tags[rows, None] == links.tag_of)
-        taken = torch.zeros_like(gated).index_add(0, owner, torch.nn.functional.normalize(right * gated[owner], 1, 1))
-        return Observed(gated, taken.clamp(max=1), owner[right.any(dim=1)], right[right.any(dim=1)])
-
-    seen = observe(random.permutation(len(spellings))[:_MOST_STEMS])
+    links, device = paradigms.links, paradigms.network.symbols.fillers.device
+    gate = Gate(replace(paradigms.grammar, tendencies=())).to(device)
+    seen = paradigms.observe(random.permutation(len(paradigms.spellings))[:_MOST_STEMS], gate)
+    derived = seen.right.any(dim=1)
 
     def loss(_: int) -> Tensor:
-        likelihood = (links(seen.gated, seen.taken)[seen.owner] * seen.right).sum(dim=1)
+        likelihood = seen.chances(links(seen.gated, seen.taken))[derived]
         return _PRIOR * sum(parameter.square().sum() for parameter in links.parameters()) - likelihood.log().sum()
 
     for _ in descend(list(links.parameters()), loss, steps=80, rate=0.3):
         pass
-    for stems in data.stems[first_rows].buckets(cells=10_000):
-        gated, taken, _, _ = observe(stems)
-        found = links(gated, taken) * (gated @ links.same_tag).clamp(max=1)
-        moved = ((found - gated).abs() > _NOTABLE).float() @ torch.eye(len(grammar.tags))[links.tag_of]
-        for stem, tag in moved.nonzero().tolist():
-            options = links.tag_of == tag
-            shares = zip(links.rule_of[options].tolist(), found[stem, options].tolist(), strict=True)
-            listed = tuple((rule, round(share, 3)) for rule, share in shares if share > 0.005)
-            yield Entry(spellings[stems[stem]], grammar.tags[tag], listed)
+
+
+def _harmless(grammar: Grammar, data: Dataset, predicted: Bool[np.ndarray, "row"]) -> list[Entry]:
+    """The grammar's entries, less those that write nothing, or spoil a pair that is `predicted` without them."""
+    corpus, segments = data.corpus, data.inventory.segments
+    spellings = list(map(spell, corpus.stems))
+    row_of = {spelling: row for row, spelling in enumerate(spellings)}
+    right = {(spellings[row], corpus.tags_at(row)): row for row in np.flatnonzero(predicted).tolist()}
+
+    def is_harmless(key: tuple[str, str | None]) -> bool:
+        output = grammar.apply(data.stems.segments(row_of[key[0]], segments), data.inventory, key[1])
+        return output == data.outputs.segments(right[key], segments) if key in right else bool(output)
+
+    return [entry for key, entry in grammar.entries.items() if is_harmless(key)]

@@ -1,22 +1,21 @@
 """Candidate rules, and which training pairs the network derives with each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import torch
 from jaxtyping import Bool, Int
 
 from tprnet.forms.dataset import Dataset
-from tprnet.forms.encoding import Words
 from tprnet.grammar.rules import Grammar, Rule
 from tprnet.layers import Network, Reading
-from tprnet.learning import costs
+from tprnet.learning import halves
 
 _AT_ONCE = 100  # rules in one network
+_SHARING = 0.5
 
 
-def same_words(written: Int[np.ndarray, "word role"], outputs: Words) -> Bool[np.ndarray, "word"]:
-    wanted = outputs.padded()
+def same_words(written: Int[np.ndarray, "word role"], wanted: Int[np.ndarray, "word role"]) -> Bool[np.ndarray, "word"]:
     width = min(written.shape[1], wanted.shape[1])
     return (written[:, :width] == wanted[:, :width]).all(axis=1)  # both have an end symbol
 
@@ -26,20 +25,28 @@ def derived_by(grammar: Grammar, data: Dataset, rows: np.ndarray, device: torch.
     network = Network(grammar, data.inventory).to(device)
     found = np.zeros((len(rows), len(grammar.rules)), dtype=bool)
     for batch in data.stems[rows].buckets(network.batch_roles):
-        stems, outputs = Reading.of(data.stems[rows[batch]], network.symbols), data.outputs[rows[batch]]
+        symbols, outputs = data.stems[rows[batch]].padded(), data.outputs[rows[batch]].padded()
+        stem_of = np.arange(len(batch))
+        if data.corpus.tags:  # a stem is written once for all its cells
+            symbols, stem_of = np.unique(symbols, axis=0, return_inverse=True)
+        stems = Reading(network.symbols(symbols), network.symbols)
         for number in range(len(grammar.rules)):
-            found[batch, number] = same_words(network.write(stems, number), outputs)
+            found[batch, number] = same_words(network.write(stems, number)[stem_of.ravel()], outputs)
     return found
 
 
 class Pool:
     """Of candidates that derive the same pairs, selection sees only the shortest; the rest may be its rivals."""
 
-    def __init__(self, data: Dataset, rows: np.ndarray, device: torch.device) -> None:
+    def __init__(
+        self, data: Dataset, rows: np.ndarray, device: torch.device, skeletons: Iterable[tuple[Rule, Rule]] = ()
+    ) -> None:
         self.data, self.rows, self.device = data, rows, device
         self.derives: dict[Rule, Bool[np.ndarray, "row"]] = {}
         self.rules: list[Rule] = []
+        self.skeletons = dict(skeletons)  # of the rules whose changes the whole grammar shares and has paid for
         self._numbers: dict[bytes, int] = {}
+        self._matrix: Bool[np.ndarray, "row rule"] | None = None
 
     def add(self, rules: list[Rule]) -> None:
         new = [rule for rule in dict.fromkeys(rules) if rule not in self.derives]
@@ -48,7 +55,14 @@ class Pool:
             number = self._numbers.setdefault(derived.tobytes(), len(self.rules))
             if number == len(self.rules):
                 self.rules.append(rule)
-            self.rules[number] = min(self.rules[number], rule, key=lambda each: (costs.rule_bits(each), repr(each)))
+                self._matrix = None
+            else:
+                self.rules[number] = min(self.rules[number], rule, key=lambda each: (self.prices([each]), repr(each)))
+
+    def prices(self, rules: Sequence[Rule], paid: Sequence[Rule] = ()) -> list[float]:
+        """The bits that each rule adds to a grammar that has those `paid`. Doing without shared changes costs more."""
+        found = halves.prices(*([self.skeletons.get(rule, rule) for rule in each] for each in (rules, paid)))
+        return [bits - _SHARING * (rule in self.skeletons) for rule, bits in zip(rules, found, strict=True)]
 
     def _derived(self, rules: list[Rule]) -> Iterator[Bool[np.ndarray, "row"]]:
         for first in range(0, len(rules), _AT_ONCE):
@@ -56,8 +70,6 @@ class Pool:
 
     @property
     def derived(self) -> Bool[np.ndarray, "row rule"]:
-        return np.array([self.derives[rule] for rule in self.rules], dtype=bool).reshape(-1, len(self.rows)).T
-
-    @property
-    def bits(self) -> np.ndarray:
-        return np.array([costs.rule_bits(rule) for rule in self.rules])
+        if self._matrix is None:
+            self._matrix = np.array([self.derives[rule] for rule in self.rules], bool).reshape(-1, len(self.rows)).T
+        return self._matrix

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -56,6 +57,9 @@ def batches(model: Model, query: Query, outputs: Sequence[Form] | None = None, r
     """With `outputs`, batches are small enough for every alignment of stem and output."""
     network, tags = model.network, known_tags(model, query)
     inventory, blocks = network.symbols.inventory, [range(len(query.stems))]
+    forms, grammar = query.stems, model.grammar
+    if grammar.alternating:
+        forms = list(map(grammar.base, map(inventory.split, forms), tags or repeat(None)))
     while blocks:
         block = blocks.pop()
         halves = [block[len(block) // 2 :], block[: len(block) // 2]]
@@ -63,8 +67,8 @@ def batches(model: Model, query: Query, outputs: Sequence[Form] | None = None, r
             blocks += halves
             continue
         part = slice(block.start, block.stop)
-        stems, alphabet = encode(query.stems[part], inventory.segmenter, inventory.segments)
-        check_lengths(query.stems[part], stems, limits.PREDICTED_STEM)
+        stems, alphabet = encode(forms[part], inventory.segmenter, inventory.segments)
+        check_lengths(forms[part], stems, limits.PREDICTED_STEM)
         new = tuple(s for s in alphabet[len(inventory) :] if s not in network.inventory.numbers)
         written = None
         if outputs is not None:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,13 +20,13 @@ from tprnet.forms.sounds import SoundClass
 from tprnet.forms.tables import Source
 from tprnet.grammar.data import from_data, read_json, to_data
 from tprnet.grammar.landmarks import properties_read
-from tprnet.grammar.rules import Affix, Grammar, Rival, Rule
+from tprnet.grammar.rules import Affix, Grammar, Rival
 from tprnet.layers import Network
 from tprnet.learning.recipes import Recipe
 from tprnet.model.model import Model
 from tprnet.tpr import Roles
 
-FORMAT, VERSION = "tprnet-model", 1
+FORMAT, VERSION = "tprnet-model", 2  # a file of version 1 is one with no tendencies and no alternants
 _REMEDY = "Fit the model again, or restore the file from a backup."
 _MOST_WEIGHTS = 20_000_000
 
@@ -115,7 +116,7 @@ def load(source: Source) -> tuple[Model, Inventory, Roles]:
             f"and this one reads up to {VERSION}. Upgrade tprnet."
         )
     try:
-        if data.pop("checksum", None) != checksum(data) or data.get("version") != VERSION:
+        if data.pop("checksum", None) != checksum(data) or data.get("version") not in range(1, VERSION + 1):
             raise InputError("its checksum does not match")
         fields = {key: value for key, value in data.items() if key not in ("format", "version", "tprnet", "training")}
         content: _Content = from_data(_Content, fields, "model")
@@ -132,9 +133,11 @@ def checksum(data: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps(data, sort_keys=True, allow_nan=False).encode()).hexdigest()
 
 
-def check_size(rules: list[Rule], inventory: Inventory) -> None:
+def check_size(grammar: Grammar, inventory: Inventory, rivals: Sequence[Rival] = ()) -> None:
     """Refuse rules whose network would be far larger than their description."""
-    segments = len({*inventory.segments, *(s for rule in rules for affix in rule.affixes for s in affix.segments)})
+    rules = [*grammar.rules, *(rival.alternative for rival in rivals)]
+    in_rivals = (segment for rival in rivals for affix in rival.alternative.affixes for segment in affix.segments)
+    segments = len({*inventory.segments, *grammar.segments, *in_rivals})
     limits.check(segments, 2 * limits.INVENTORY, "The grammar has {} segments", "Use fewer.")
     weights = 0
     for rule in rules:
@@ -153,7 +156,7 @@ def _layout(data: dict[str, Any]) -> str:
 
 def _restored(content: _Content, training: Corpus) -> Model:
     inventory, grammar = content.inventory.restored(), content.grammar
-    check_size([*grammar.rules, *(rival.alternative for rival in content.rivals)], inventory)
+    check_size(grammar, inventory, content.rivals)
     if (
         not inventory.segments
         or content.seed < 0

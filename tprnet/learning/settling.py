@@ -1,0 +1,64 @@
+"""The gate for one tag, once the candidate rules are known: categorical if the pairs allow, or with tendencies."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from jaxtyping import Bool, Float
+
+from tprnet.forms.inventory import Inventory
+from tprnet.grammar.rules import Rule
+from tprnet.layers.gate import as_logits, first_taker
+from tprnet.learning.changes import skeleton
+from tprnet.learning.gating import Choice, Selection
+from tprnet.learning.halves import halves
+from tprnet.learning.tendencies import Tilt, affinities, fit_tendencies
+
+FEW_EXCEPTIONS = 0.05  # the share of pairs up to which a grammar counts as regular
+_HOPELESS = 0.15  # if a quick search mispredicts more, no thorough one will find categorical conditions
+
+
+class Settled(NamedTuple):
+    cases: list[Choice]
+    tilts: Sequence[Tilt] = ()  # with a weight for each of `rules`
+
+    @property
+    def rules(self) -> list[int]:
+        return sorted({case.rule for case in self.cases})
+
+
+def settle(
+    selection: Selection,
+    cases: list[Choice],
+    rules: Sequence[Rule],
+    varies: Bool[np.ndarray, "row"],
+    inventory: Inventory,
+) -> Settled:
+    """Where the lexicon varies, a search finds conditions by chance. So they must then clear a higher bar."""
+    if selection.tally(cases).listed.mean() <= _HOPELESS:
+        cases = selection.grow(cases, thorough=True) or cases
+        tally = selection.tally(cases)
+        if not tally.listed.any() and (tally.taken == len(cases)).mean() <= FEW_EXCEPTIONS:
+            return Settled(selection.without_strays(cases, varies))
+    sides = zip(("start", "end"), *(halves(skeleton(rules[case.rule])) for case in cases), strict=True)
+    idle = [edge for edge, *found in sides if len(set(found)) == 1]  # where all the rules do the same
+    selection = replace(selection, table=selection.table.wary_of(idle), variable=True)
+    settled = Settled(selection.grow(cases, thorough=True) or cases)
+    while len(used := settled.rules) > 1:
+        shares = _shares(selection, settled)
+        akin = affinities(selection.table.tests, [rules[number] for number in used], inventory)
+        tilts = fit_tendencies(selection.table, akin, shares, selection.derived[:, used], selection.weights)
+        favoured = (shares * np.exp(sum(tilt.met[:, None] * tilt.weights for tilt in tilts))).argmax(axis=1)
+        kept = selection.without_strays(settled.cases, varies, np.take(used, favoured))
+        if len(kept) == len(settled.cases):
+            return Settled(kept, tilts if (favoured != shares.argmax(axis=1)).any() else ())
+        settled = Settled(kept)
+    return settled
+
+
+def _shares(selection: Selection, settled: Settled) -> Float[np.ndarray, "row rule"]:
+    met = torch.from_numpy(np.stack([case.met for case in settled.cases], axis=1))
+    takers = first_taker(met, as_logits(selection.reliabilities(settled.cases))).double().numpy()
+    return takers @ np.equal.outer([case.rule for case in settled.cases], settled.rules)
