@@ -12,7 +12,7 @@ from tprnet.grammar.rules import Affix, Grammar, Rule
 from tprnet.learning.halves import halves
 
 _ALIKE = 2.0  # how much more freely links grow between rules that are alike
-_TRUST = 0.5  # the power that the gate's shares are raised to: its conditions were chosen on these same pairs
+_TRUST = 0.85  # the power that the gate's shares are raised to: its conditions were chosen on these same pairs
 
 
 class CellLinks(nn.Module):
