@@ -40,7 +40,8 @@ class Parser:
             self.sources.setdefault(spell(output), []).append(stem)
         self.owners: dict[Segments, list[str]] = {}  # the stems that have each alternant
         for entry in self.grammar.lexicon:
-            self.owners.setdefault(entry.alternant, []).append(entry.stem)
+            if entry.alternant:
+                self.owners.setdefault(entry.alternant, []).append(entry.stem)
 
     @torch.no_grad()
     def parse(self, word: Form, tags: str | None, most: int) -> list[Derivation]:

@@ -20,8 +20,7 @@ from tprnet.grammar.landmarks import Cut
 from tprnet.grammar.prosody import annotate
 from tprnet.grammar.rules import Entry
 from tprnet.layers import Reading
-from tprnet.learning.cell_links import AlternantLinks
-from tprnet.learning.descent import descend
+from tprnet.learning.cell_links import AlternantLinks, train_links
 from tprnet.learning.paradigms import Paradigms
 from tprnet.learning.pool import same_words
 
@@ -58,8 +57,7 @@ def alternant_entries(
     others = _with_stems(lemmas, [forms[at] for at in seen.owner.tolist()], seen.rows)
     tried = others.observe(others.stem_of[np.unique(seen.owner.numpy(), return_index=True)[1]])
     plain, altered = lemmas.linked(seen), others.linked(tried)
-    tag = lemmas.tag_of[seen.rows]
-    right = others.derived[:, lemmas.links.rule_of] & (tag[:, None] == lemmas.links.tag_of)
+    tag, right = others.tag_of, others.right(np.arange(len(seen.rows)))
     derived, regular = right.any(dim=1), torch.from_numpy(chances[seen.rows] >= _IRREGULAR)
     shown = torch.zeros(2, count, len(tags))
     for kind, only in enumerate((derived & ~regular, regular & ~derived)):
@@ -149,12 +147,10 @@ def _odds(
     links, tag = AlternantLinks(lemmas.links.parts), lemmas.tag_of[rows]
     _, first, row_of = map(torch.from_numpy, np.unique(rows, return_index=True, return_inverse=True))
 
-    def loss(_: int) -> Tensor:
+    def likelihoods() -> Float[Tensor, "row"]:
         odds = (links(shown) * known)[alternant, tag]
         total = torch.ones(len(first)).index_add(0, row_of, odds)
-        likelihood = by_stem[first].index_add(0, row_of, odds * by_alternant) / total
-        return _PRIOR * sum(each.square().sum() for each in links.parameters()) - (likelihood + 1e-3).log().sum()
+        return by_stem[first].index_add(0, row_of, odds * by_alternant) / total + 1e-3
 
-    for _ in descend(list(links.parameters()), loss, steps=80, rate=0.3):
-        pass
+    train_links(links, likelihoods, _PRIOR)
     return links(shown) * known

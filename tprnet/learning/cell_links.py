@@ -1,7 +1,7 @@
 """How the rule and the stem alternant that one cell of a paradigm takes bear on the stem's other cells."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 import torch
 from einops import einsum
@@ -9,6 +9,7 @@ from jaxtyping import Float, Int
 from torch import Tensor, nn
 
 from tprnet.grammar.rules import Affix, Grammar, Rule
+from tprnet.learning.descent import descend
 from tprnet.learning.halves import halves
 
 _ALIKE = 2.0  # how much more freely links grow between rules that are alike
@@ -68,6 +69,16 @@ class AlternantLinks(nn.Module):
         """Each alternant's odds against its stem."""
         weights = (self.by_tags + _ALIKE * _shared(self.by_parts, self.parts)) * (1 - torch.eye(len(self.parts)))
         return ((shown @ weights).sum(dim=0) + _ALIKE * self.parts @ self.bias).clamp(-30, 30).exp()
+
+
+def train_links(links: nn.Module, likelihoods: Callable[[], Float[Tensor, "row"]], prior: float) -> None:
+    """Raise the cells' `likelihoods`, under an L2 penalty of `prior` on each link."""
+
+    def loss(_: int) -> Tensor:
+        return prior * sum(each.square().sum() for each in links.parameters()) - likelihoods().log().sum()
+
+    for _ in descend(list(links.parameters()), loss, steps=80, rate=0.3):
+        pass
 
 
 def _shared(weights: Float[Tensor, "kind part"], parts: Float[Tensor, "tag part"]) -> Float[Tensor, "kind tag tag"]:

@@ -19,7 +19,7 @@ from tprnet.learning import costs
 _DEPTH = 4
 _BEAM = 3
 _MOST_IDENTITIES = 100
-_BROAD = ("vowel", "consonant", "mark", "start", "end", "coda", "heavy", "stressed", "long", "segment", REPEATED)
+_BROAD = ("vowel", "consonant", "mark", "start", "end", "coda", "heavy", "stressed", "long", REPEATED)
 
 # The bits that a set of rows saves, from the sums of their statistics and the weight that mistakes have.
 Gain = Callable[[Float[np.ndarray, "statistic *option"], float], Float[np.ndarray, "*option"]]
@@ -37,7 +37,7 @@ def tests_on(paths: Iterable[Path], inventory: Inventory, common: Sequence[str])
     The paths `start` and `end` stand for the whole stem: what it has anywhere, and how many moras.
     """
     details = [*inventory.feature_names, *map(identity, common[:_MOST_IDENTITIES])]
-    names = dict.fromkeys(name for name in (*_BROAD, *details) if name != "segment")
+    names = dict.fromkeys((*_BROAD, *details))
     whole: dict[Path, list[Test]] = {
         ("start",): [Test(("start", f"next {name}"), "segment") for name in details],
         ("end",): [Test(("end",), name) for name in MORA_COUNTS],
@@ -74,7 +74,9 @@ class TestTable:
         varied = [
             at
             for at in varied
-            if self.tests[at].has.startswith("/") or self.tests[at].has in _BROAD or columns[at] not in single
+            if self.tests[at].has.startswith("/")
+            or self.tests[at].has in (*_BROAD, "segment")
+            or columns[at] not in single
         ]
         self.tests, self.results = [self.tests[at] for at in varied], self.results[:, varied]
         self.values = torch.from_numpy(self.results).float()

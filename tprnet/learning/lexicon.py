@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 import torch
 from jaxtyping import Bool
-from torch import Tensor
 
 from tprnet.forms.dataset import Dataset
 from tprnet.forms.segmenter import spell
@@ -15,8 +14,7 @@ from tprnet.grammar.rules import Entry, Grammar
 from tprnet.layers import Network
 from tprnet.layers.gate import Gate
 from tprnet.learning.alternants import alternant_entries
-from tprnet.learning.cell_links import CellLinks
-from tprnet.learning.descent import descend
+from tprnet.learning.cell_links import CellLinks, train_links
 from tprnet.learning.paradigms import Paradigms
 from tprnet.learning.pool import derived_by
 
@@ -56,7 +54,7 @@ def paradigm_entries(
         return []
     paradigms = Paradigms(Network(grammar, data.inventory).to(device), CellLinks(grammar), data)
     if has_classes:
-        _train_links(paradigms, random)
+        _link_cells(paradigms, random)
     entries, chances, usage = [], np.zeros(len(data)), torch.zeros(len(paradigms.links.tag_of))
     cells = torch.eye(len(grammar.tags))[paradigms.links.tag_of]
     for seen in paradigms.batches():
@@ -66,10 +64,10 @@ def paradigm_entries(
         chances[seen.rows] = seen.chances(seen.gated).numpy()
         usage += seen.gated.sum(dim=0) / len(paradigms.spellings)
     entries += alternant_entries(paradigms, chances, usage, random)
-    return _harmless(replace(grammar, lexicon=tuple(entries)), data, predicted)
+    return _harmless(replace(grammar, lexicon=tuple(entries)), paradigms, predicted)
 
 
-def _train_links(paradigms: Paradigms, random: np.random.Generator) -> None:
+def _link_cells(paradigms: Paradigms, random: np.random.Generator) -> None:
     """Train the links to predict each cell from the stem's others.
 
     The tendencies are left out: they were fitted to these same cells, and would seem to need no help.
@@ -78,19 +76,13 @@ def _train_links(paradigms: Paradigms, random: np.random.Generator) -> None:
     gate = Gate(replace(paradigms.grammar, tendencies=())).to(device)
     seen = paradigms.observe(random.permutation(len(paradigms.spellings))[:_MOST_STEMS], gate)
     derived = seen.right.any(dim=1)
-
-    def loss(_: int) -> Tensor:
-        likelihood = seen.chances(links(seen.gated, seen.taken))[derived]
-        return _PRIOR * sum(parameter.square().sum() for parameter in links.parameters()) - likelihood.log().sum()
-
-    for _ in descend(list(links.parameters()), loss, steps=80, rate=0.3):
-        pass
+    train_links(links, lambda: seen.chances(links(seen.gated, seen.taken))[derived], _PRIOR)
 
 
-def _harmless(grammar: Grammar, data: Dataset, predicted: Bool[np.ndarray, "row"]) -> list[Entry]:
+def _harmless(grammar: Grammar, paradigms: Paradigms, predicted: Bool[np.ndarray, "row"]) -> list[Entry]:
     """The grammar's entries, less those that write nothing, or spoil a pair that is `predicted` without them."""
+    data, spellings = paradigms.data, paradigms.spellings[paradigms.stem_of]
     corpus, segments = data.corpus, data.inventory.segments
-    spellings = list(map(spell, corpus.stems))
     row_of = {spelling: row for row, spelling in enumerate(spellings)}
     right = {(spellings[row], corpus.tags_at(row)): row for row in np.flatnonzero(predicted).tolist()}
 

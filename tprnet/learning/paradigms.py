@@ -40,7 +40,11 @@ class Paradigms:
         self.rows_of = np.split(np.argsort(self.stem_of, kind="stable"), np.cumsum(np.bincount(self.stem_of))[:-1])
         self.tag_of = torch.tensor(list(map(self.grammar.tags.index, data.corpus.tags or ())))
         derived = derived_by(self.grammar, data, np.arange(len(data)), network.symbols.fillers.device)
-        self.derived = torch.from_numpy(derived)
+        self._derived = torch.from_numpy(derived)
+
+    def right(self, rows: Int[np.ndarray, "row"]) -> Bool[Tensor, "row option"]:
+        """The options that derive each row: those of its own tag whose rule does."""
+        return self._derived[rows][:, self.links.rule_of] & (self.tag_of[rows, None] == self.links.tag_of)
 
     def observe(self, stems: Int[np.ndarray, "stem"], gate: Gate | None = None) -> Observed:
         reading, links = Reading.of(self.data.stems[self.first_rows[stems]], self.network.symbols), self.links
@@ -48,7 +52,7 @@ class Paradigms:
         gated = torch.stack(by_tag, dim=1)[:, links.tag_of, links.rule_of] + _LEAST
         rows = np.concatenate([self.rows_of[stem] for stem in stems])
         owner = torch.from_numpy(np.repeat(np.arange(len(stems)), [len(self.rows_of[stem]) for stem in stems]))
-        right = self.derived[rows][:, links.rule_of] & (self.tag_of[rows, None] == links.tag_of)
+        right = self.right(rows)
         taken = torch.zeros_like(gated).index_add(0, owner, torch.nn.functional.normalize(right * gated[owner], 1, 1))
         return Observed(stems, gated, taken.clamp(max=1), rows, owner, right)
 
