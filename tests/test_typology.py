@@ -190,10 +190,15 @@ def test_an_irregular_stem_is_carried_to_the_cells_that_share_it(here):
     assert net.decode(net(net.embed(stems), tags, hard=True)) == outputs
     assert min(net.log_prob(unseen)) > -0.5
     stem, word, cell = unseen[1]
-    assert f"built on {plurals[stem]}" in str(net.explain(stem, cell))
+    source = "".join(net.explain(stem, cell).alternant)
+    assert source in (f"na{word[2:]}", f"gi{word[2:]}")
+    assert f"built on {source}" in str(net.explain(stem, cell))
     assert (net.parse(word)[0].stem, net.parse(word)[0].tags) == (stem, cell)
-    assert "FUT;PL" in net.describe().alternants[stem, plurals[stem]]
-    assert "stem alternant" in str(net.describe())
+    assert "FUT;PL" in net.describe().alternants[stem, source]
+    line = f"{stem} in FUT;PL: {source} → {word}. Replace the stem's first two segments by ma"
+    assert line in "\n".join(net.describe().lexicon_lines(cells_shown=100))
+    net.report("report.html", unseen)
+    assert f"{source} → {word}" in (here / "report.html").read_text(encoding="utf-8")
     net.save("model.json")
     assert ReduplicationNet.load("model.json").predict(stems, tags) == outputs
 

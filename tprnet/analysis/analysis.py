@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from tprnet.analysis import terms
@@ -189,14 +190,23 @@ class Analysis:
             lines += [f"{tags}:", *(f"  {line}" for line in own)] if tags else own
         patternless = set(self.grammar.tags) - {case.tags for case in self.grammar.cases if case.reliability}
         lines += [f"{tags}: no pattern was found." for tags in sorted(patternless)]
+        return "\n".join([*lines, *self.lexicon_lines()])
+
+    def lexicon_lines(self, stems_shown: int = 4, cells_shown: int = _SHOWN) -> list[str]:
+        """What the stems' other cells reveal. A rule that no case has is spelled out where it first comes."""
+        lines, told = [], {case.rule for case in self.grammar.cases}
         for (tags, number), stems in self.classes.items():
-            lines.append(
-                f"By their other cells, these take rule {number + 1} in {tags}: {some(stems[:4], len(stems))}."
-            )
-        if alternants := list(self.alternants):
-            shown = (f"{stem} has {form}" for stem, form in alternants[:_SHOWN])
-            lines.append(f"Some cells are built on a stem alternant: {some(shown, len(alternants))}.")
-        return "\n".join(lines)
+            shown = some(stems[:stems_shown], len(stems))
+            lines.append(f"By their other cells, these take rule {number + 1} in {tags}: {shown}.")
+            lines += [f"  {self.rules[number].text}: {self.rules[number].example}."] * (number not in told)
+            told.add(number)
+        built = [entry for entry in self.grammar.lexicon if entry.alternant]
+        lines += ["Some cells are built on another form of the stem:"] * bool(built)
+        for entry in built[:cells_shown]:
+            number, output = max(entry.shares, key=itemgetter(1))[0], self.apply(entry.stem, entry.tags)
+            cell = f"{entry.stem} in {entry.tags}" if entry.tags else entry.stem
+            lines.append(f"  {cell}: {arrow(entry.alternant, output)}. {self.rules[number].text} (rule {number + 1}).")
+        return lines + [f"  And {len(built) - cells_shown:,} more."] * (len(built) > cells_shown)
 
     def _rule_lines(self, case: Case, opening: str, told: set[int]) -> list[str]:
         """A case, and its rule in full unless that is among those `told`."""

@@ -1,7 +1,7 @@
 """Reading an analysis off a network, and checking it against the network."""
 
 from dataclasses import replace
-from itertools import cycle
+from itertools import cycle, islice
 
 import numpy as np
 import torch
@@ -78,19 +78,23 @@ def describe(model: Model) -> Analysis:
 def _rule(model: Model, grammar: Grammar, number: int, covered: list[Example], pool: list[Example]) -> RuleAnalysis:
     rule, inventory = grammar.rules[number], model.network.inventory
 
-    def written(pair: Example) -> list:
-        stem = inventory.split(pair.stem)
-        return list(rule.write(stem, annotate(stem, inventory), inventory))
+    def base(pair: Example) -> Segments:
+        return grammar.base(inventory.split(pair.stem), pair.tags)
 
+    def written(pair: Example) -> list:
+        return list(rule.write(base(pair), annotate(base(pair), inventory), inventory))
+
+    listed = (Example(e.stem, "", e.tags) for e in grammar.lexicon if any(at == number for at, _ in e.shares))
     shown = (
         [pair for pair in covered if spell(pair.stem) not in grammar.alternating][:40]
+        or list(islice(listed, 40))
         or [p for p in pool if spell(p.output) == "".join(each.segment for each in written(p))][:40]
         or pool[:40]
     )
 
     def clarity(pair: Example) -> tuple[int, bool, int]:
         """The clearest example shows every piece, has an onset, and is neither very short nor long."""
-        stem = inventory.split(pair.stem)
+        stem = base(pair)
         return (
             len({each.piece for each in written(pair)}),
             inventory.class_of(stem[0]) == "consonant",
@@ -98,12 +102,12 @@ def _rule(model: Model, grammar: Grammar, number: int, covered: list[Example], p
         )
 
     example = max(shown, key=clarity)
-    derivation = explain(model, example.stem, grammar.tags_for(number), Roles(), number)
+    derivation = explain(model, example.stem, example.tags or grammar.tags_for(number), Roles(), number)
     return RuleAnalysis(
         rule=rule,
-        kind=kind(rule, [inventory.split(pair.stem) for pair in shown], inventory),
+        kind=kind(rule, list(map(base, shown)), inventory),
         text=sentence(rule, inventory),
-        example=f"{spell(example.stem)} → {leipzig(morphs(rule, written(example)))}",
+        example=f"{spell(base(example))} → {leipzig(morphs(rule, written(example)))}",
         pairs=tuple(covered),
         derivation=derivation,
     )

@@ -16,6 +16,7 @@ from tprnet.forms.segmenter import Form, Segments, spell
 from tprnet.grammar.inversion import guessed_stems
 from tprnet.grammar.landmarks import Cut
 from tprnet.grammar.prosody import annotate
+from tprnet.grammar.rules import Entry
 from tprnet.model.batches import batches
 from tprnet.model.model import Model
 from tprnet.tpr import Roles
@@ -38,10 +39,6 @@ class Parser:
         self.sources: dict[str, list[Form]] = {}
         for stem, output in corpus:
             self.sources.setdefault(spell(output), []).append(stem)
-        self.owners: dict[Segments, list[str]] = {}  # the stems that have each alternant
-        for entry in self.grammar.lexicon:
-            if entry.alternant:
-                self.owners.setdefault(entry.alternant, []).append(entry.stem)
 
     @torch.no_grad()
     def parse(self, word: Form, tags: str | None, most: int) -> list[Derivation]:
@@ -64,9 +61,10 @@ class Parser:
             budget = _MOST_SEGMENTS // max(len(segments), 50)
             stems = list(islice(guesses, budget + 1)) if allowed else []
             limits.check(len(stems), budget, "This word has at least {} possible stems", "Parse a shorter one.")
+            listed = [entry for entry in self._listed.get((number, spell(segments)), ()) if entry.tags in cells]
+            allowed = list(dict.fromkeys([*allowed, *(entry.tags for entry in listed)]))
+            stems += (self.inventory.split(entry.stem) for entry in listed)
             stems = [stem for stem in dict.fromkeys(stems) if 0 < len(stem) <= limits.PREDICTED_STEM]
-            owners = (owner for stem in stems for owner in self.owners.get(stem, ()))
-            stems = list(dict.fromkeys([*stems, *map(self.inventory.split, owners)]))
             for stem, cell, share in self._confirmed(number, stems, allowed, spell(segments)):
                 if isinstance(word, str):  # the stem must split this way when it is typed
                     stem = stem if self.inventory.split(spell(stem)) == stem else ()
@@ -120,6 +118,17 @@ class Parser:
         seen = Counter(stem[left.locate(places) : right.locate(places)] for stem, places in self._annotated)
         singles = [(segment,) for segment in self.inventory.segments[:100]]
         return list(dict.fromkeys([(), *singles, *(part for part, _ in seen.most_common(40))]))
+
+    @cached_property
+    def _listed(self) -> dict[tuple[int, str], list[Entry]]:
+        """The lexicon's entries, by each of their rules and the word that it writes."""
+        found: dict[tuple[int, str], list[Entry]] = {}
+        for entry in self.grammar.lexicon:
+            base = entry.alternant or self.inventory.split(entry.stem)
+            places = annotate(base, self.inventory)
+            for rule, _ in entry.shares:
+                found.setdefault((rule, self.grammar.rules[rule].spell(base, places, self.inventory)), []).append(entry)
+        return found
 
     @cached_property
     def _annotated(self) -> list[tuple[Segments, list[frozenset[str]]]]:

@@ -12,7 +12,7 @@ from tprnet.grammar.rules import Grammar, Rival
 from tprnet.layers import Network, Reading
 from tprnet.learning.descent import Progress, one_thread
 from tprnet.learning.growth import Growth
-from tprnet.learning.lexicon import paradigm_entries, variant_entries
+from tprnet.learning.lexicon import variant_entries, with_analogies
 from tprnet.learning.pool import same_words
 from tprnet.learning.recipes import Recipe
 from tprnet.learning.rivals import find_rivals
@@ -56,10 +56,9 @@ def learn(data: Dataset, recipe: Recipe, seed: int, device: torch.device, show_p
             if (now_right := _predicted(second, data, device)).sum() > right.sum():
                 growth, grammar, right = wider, second, now_right
         rivals = tuple(find_rivals(grammar, growth))
-        entries = paradigm_entries(grammar, data, right, random, device)
-        entries += variant_entries(grammar, data, variants, device)
-    lexicon = tuple({(entry.stem, entry.tags): entry for entry in entries}.values())
-    return Fit(replace(grammar, lexicon=lexicon), rivals, tuple(growth.curve), bool(right.all()))
+        varying = tuple(variant_entries(grammar, data, variants, device))
+        grammar = with_analogies(grammar, data, right, random, device)
+    return Fit(replace(grammar, lexicon=grammar.lexicon + varying), rivals, tuple(growth.curve), bool(right.all()))
 
 
 def _sample(data: Dataset, order: np.ndarray, most: int) -> np.ndarray:

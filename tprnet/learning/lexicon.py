@@ -3,24 +3,34 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from jaxtyping import Bool
 
+from tprnet.forms import limits
 from tprnet.forms.dataset import Dataset
-from tprnet.forms.segmenter import spell
-from tprnet.grammar.rules import Entry, Grammar
+from tprnet.forms.segmenter import Segments, spell
+from tprnet.grammar.rules import Entry, Grammar, Rule
 from tprnet.layers import Network
-from tprnet.layers.gate import Gate
-from tprnet.learning.alternants import alternant_entries
-from tprnet.learning.cell_links import CellLinks, train_links
+from tprnet.learning.candidates import Candidate, Cell, Cues, doubtful_cells
+from tprnet.learning.cell_links import CellLinks, Table
 from tprnet.learning.paradigms import Paradigms
 from tprnet.learning.pool import derived_by
 
-_MOST_STEMS = 600  # that the links between cells are trained on
-_PRIOR = 1.0  # the L2 penalty on a link
-_NOTABLE = 0.1  # a class that moves no probability by this much is not listed
+_AT_ONCE = 5000  # cells; the links are trained on the first so many that are attested
+_NOTABLE = 0.1  # a cell is listed if some probability moves by this much, and an edit if it has this much
+_LISTED = 0.005  # the least share that is listed for one of the gate's rules
+_confidence = attrgetter("confidence")
+
+
+class _Listing(NamedTuple):
+    stem: Segments
+    tag: int
+    base: Segments
+    shares: dict[Rule, float]  # the likeliest first
 
 
 def variant_entries(
@@ -41,53 +51,76 @@ def variant_entries(
             )
 
 
-def paradigm_entries(
+def with_analogies(
     grammar: Grammar,
     data: Dataset,
     predicted: Bool[np.ndarray, "row"],
     random: np.random.Generator,
     device: torch.device,
-) -> list[Entry]:
-    """The shares of each tag's rules for each stem, and any alternant, given the stem's other cells."""
+) -> Grammar:
+    """`grammar` with an entry for each cell that the stem's other cells bear on, and any rules that those need."""
     has_classes = len({(case.tags, case.rule) for case in grammar.cases}) > len(grammar.tags)
     if len(grammar.tags) < 2 or not grammar.has_pattern or (predicted.all() and not has_classes):
-        return []
-    paradigms = Paradigms(Network(grammar, data.inventory).to(device), CellLinks(grammar), data)
-    if has_classes:
-        _link_cells(paradigms, random)
-    entries, chances, usage = [], np.zeros(len(data)), torch.zeros(len(paradigms.links.tag_of))
-    cells = torch.eye(len(grammar.tags))[paradigms.links.tag_of]
-    for seen in paradigms.batches():
-        found = paradigms.linked(seen)
-        moved = ((found - seen.gated).abs() > _NOTABLE).float() @ cells
-        entries += [paradigms.entry(seen.stems[at], tag, found[at]) for at, tag in moved.nonzero().tolist()]
-        chances[seen.rows] = seen.chances(seen.gated).numpy()
-        usage += seen.gated.sum(dim=0) / len(paradigms.spellings)
-    entries += alternant_entries(paradigms, chances, usage, random)
-    return _harmless(replace(grammar, lexicon=tuple(entries)), paradigms, predicted)
+        return grammar
+    paradigms = Paradigms(data, grammar.tags, random)
+    found = (_listing(grammar, paradigms, *each) for each in _weighed(grammar, paradigms, data, predicted, device))
+    listings = list(filter(None, found))
+    needed = Counter(rule for listing in listings for rule in listing.shares)
+    rules = tuple(dict.fromkeys([*grammar.rules, *dict(needed.most_common())]))[: limits.RULES]
+    numbers = {rule: number for number, rule in enumerate(rules)}
+    entries = (
+        Entry(
+            spell(stem),
+            grammar.tags[tag],
+            tuple((numbers[rule], round(share, 3)) for rule, share in shares.items()),
+            () if base == stem else base,
+        )
+        for stem, tag, base, shares in listings
+        if shares.keys() <= numbers.keys()
+    )
+    return replace(grammar, rules=rules, lexicon=tuple(sorted(entries, key=lambda entry: (entry.stem, entry.tags))))
 
 
-def _link_cells(paradigms: Paradigms, random: np.random.Generator) -> None:
-    """Train the links to predict each cell from the stem's others.
+def _weighed(
+    grammar: Grammar, paradigms: Paradigms, data: Dataset, predicted: Bool[np.ndarray, "row"], device: torch.device
+) -> Iterator[tuple[Cell, list[float]]]:
+    """The cells that are unattested or mispredicted, each with the probabilities of its candidates."""
+    network, cues, links = Network(grammar, data.inventory).to(device), Cues(paradigms), CellLinks(paradigms.parts)
+    attested, settled = paradigms.attested, np.zeros_like(paradigms.attested)
+    settled[paradigms.stem_of[predicted], paradigms.tag_of[predicted]] = True
 
-    The tendencies are left out: they were fitted to these same cells, and would seem to need no help.
-    """
-    links, device = paradigms.links, paradigms.network.symbols.fillers.device
-    gate = Gate(replace(paradigms.grammar, tendencies=())).to(device)
-    seen = paradigms.observe(random.permutation(len(paradigms.spellings))[:_MOST_STEMS], gate)
-    derived = seen.right.any(dim=1)
-    train_links(links, lambda: seen.chances(links(seen.gated, seen.taken))[derived], _PRIOR)
+    sample = range(np.searchsorted(attested.sum(axis=1).cumsum(), _AT_ONCE, side="right") or 1)
+    if not (cells := list(doubtful_cells(paradigms, network, data, sample, attested))):
+        return
+    links.fit(cells, Table.of(cells, cues))
+    step = -(-_AT_ONCE // len(grammar.tags))
+    for first in range(0, len(attested), step):
+        if cells := list(
+            doubtful_cells(paradigms, network, data, range(len(attested))[first : first + step], ~settled)
+        ):
+            chances = links(Table.of(cells, cues)).exp().split([len(cell.candidates) for cell in cells])
+            yield from zip(cells, map(torch.Tensor.tolist, chances), strict=True)
 
 
-def _harmless(grammar: Grammar, paradigms: Paradigms, predicted: Bool[np.ndarray, "row"]) -> list[Entry]:
-    """The grammar's entries, less those that write nothing, or spoil a pair that is `predicted` without them."""
-    data, spellings = paradigms.data, paradigms.spellings[paradigms.stem_of]
-    corpus, segments = data.corpus, data.inventory.segments
-    row_of = {spelling: row for row, spelling in enumerate(spellings)}
-    right = {(spellings[row], corpus.tags_at(row)): row for row in np.flatnonzero(predicted).tolist()}
+def _listing(grammar: Grammar, paradigms: Paradigms, cell: Cell, chances: Sequence[float]) -> _Listing | None:
+    """The likeliest output, and the others that start from the same form. None if the gate does as well."""
+    ranked = sorted(zip(chances, cell.candidates[:-1], strict=False), key=lambda each: -each[0])
+    if len(cell.attested) > 1 or not ranked or ranked[0][0] < _LISTED:
+        return None
+    stem, best = paradigms.stems[cell.stem], ranked[0][1]
+    if best is cell.usual and all(abs(chance - candidate.share) < _NOTABLE for chance, candidate in ranked):
+        return None
+    base = stem if best.rules else max(best.proposals.values(), key=_confidence).source.form
 
-    def is_harmless(key: tuple[str, str | None]) -> bool:
-        output = grammar.apply(data.stems.segments(row_of[key[0]], segments), data.inventory, key[1])
-        return output == data.outputs.segments(right[key], segments) if key in right else bool(output)
+    def writer(candidate: Candidate, chance: float) -> Rule | None:
+        if base == stem and candidate.rules:
+            return grammar.rules[max(candidate.rules, key=candidate.rules.__getitem__)]
+        proposals = [each for each in candidate.proposals.values() if each.source.form == base]
+        return (
+            max(proposals, key=_confidence).edit.rule
+            if proposals and (candidate is best or chance >= _NOTABLE)
+            else None
+        )
 
-    return [entry for key, entry in grammar.entries.items() if is_harmless(key)]
+    shares = {rule: chance for chance, candidate in ranked if chance >= _LISTED and (rule := writer(candidate, chance))}
+    return _Listing(stem, cell.tag, base, shares)

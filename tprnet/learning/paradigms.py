@@ -1,70 +1,136 @@
-"""The cells of some stems, and the shares that the gate and the links between cells give to each option."""
+"""The attested cells of each stem, and the outputs that analogy with other stems proposes for a further cell."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from jaxtyping import Bool, Float, Int
-from torch import Tensor
 
 from tprnet.forms.dataset import Dataset
 from tprnet.forms.segmenter import Segments, spell
-from tprnet.grammar.rules import Entry
-from tprnet.layers import Network, Reading
-from tprnet.layers.gate import Gate
-from tprnet.learning.cell_links import CellLinks
-from tprnet.learning.pool import derived_by
+from tprnet.learning.edits import Edit, find_edits
 
-_LEAST = 1e-3  # the share of an option that the gate rules out
-_LISTED = 0.005  # the least share that an entry lists
+STEM = -1  # in place of a tag's number: the stem itself
+_MOST_SOURCES = 12  # of a stem's cells, those whose tags share most parts with the one wanted
+_TOGETHER = 0.4  # two tags are related if they share this part of the stems that chance would give them
+_MOST_FORMS = 5  # of one cell
+_MOST_EXEMPLARS = 300  # for each two tags
+_EDGES = (4, 3)  # the segments at the start and at the end by which two forms are alike
+_LIKENESS = 0.7  # each that matches, counting inward, adds this to the log of an exemplar's weight
+_LEAST = 0.02  # the confidence from which an edit proposes its output
 
 
-class Observed(NamedTuple):
-    stems: Int[np.ndarray, "stem"]
-    gated: Float[Tensor, "stem option"]  # the gate's shares
-    taken: Float[Tensor, "stem option"]  # the options that the stem's cells take
-    rows: Int[np.ndarray, "row"]
-    owner: Int[Tensor, "row"]  # each row's place among the stems
-    right: Bool[Tensor, "row option"]  # the options that derive it
+class Source(NamedTuple):
+    tag: int
+    form: Segments
 
-    def chances(self, shares: Float[Tensor, "stem option"]) -> Float[Tensor, "row"]:
-        return (shares[self.owner] * self.right).sum(dim=1)
+
+class Proposal(NamedTuple):
+    confidence: float
+    source: Source
+    edit: Edit
+
+
+class _Exemplars(NamedTuple):
+    """Stems that have two given cells."""
+
+    stems: Int[np.ndarray, "exemplar"]
+    edges: list[Int[np.ndarray, "exemplar place"]]
+    edits: list[Edit]
+    derives: Bool[np.ndarray, "exemplar edit"]
 
 
 class Paradigms:
-    def __init__(self, network: Network, links: CellLinks, data: Dataset) -> None:
-        self.network, self.links, self.data, self.grammar = network, links, data, network.gate.grammar
+    """Stems and tags go by number. The stems are in random order, so that the first few are a sample."""
+
+    def __init__(self, data: Dataset, tags: Sequence[str], random: np.random.Generator) -> None:
+        self.tags, self._numbers = tags, data.inventory.numbers
+        numbers, alphabet = {tag: number for number, tag in enumerate(tags)}, data.inventory.segments
         spellings = np.array(list(map(spell, data.corpus.stems)), object)
-        self.spellings, self.first_rows, self.stem_of = np.unique(spellings, True, True)
-        self.rows_of = np.split(np.argsort(self.stem_of, kind="stable"), np.cumsum(np.bincount(self.stem_of))[:-1])
-        self.tag_of = torch.tensor(list(map(self.grammar.tags.index, data.corpus.tags or ())))
-        derived = derived_by(self.grammar, data, np.arange(len(data)), network.symbols.fillers.device)
-        self._derived = torch.from_numpy(derived)
+        _, first_rows, stem_of = np.unique(spellings, return_index=True, return_inverse=True)
+        order = random.permutation(len(first_rows))
+        self.first_rows, self.stem_of = first_rows[order], order.argsort()[stem_of]
+        self.tag_of = np.array([numbers[tag] for tag in data.corpus.tags or ()])
+        self.stems = [data.stems.segments(row, alphabet) for row in self.first_rows.tolist()]
+        self.cells: list[dict[int, list[Segments]]] = [{} for _ in self.stems]
+        outputs = (data.outputs.segments(row, alphabet) for row in range(len(data)))
+        for stem, tag, output in dict.fromkeys(zip(self.stem_of.tolist(), self.tag_of.tolist(), outputs, strict=True)):
+            self.cells[stem].setdefault(tag, []).append(output)
+        self.attested = np.zeros((len(self.stems), len(tags)), dtype=bool)
+        self.attested[self.stem_of, self.tag_of] = True
+        self._having = [np.flatnonzero(column).tolist() for column in self.attested.T]
+        # A cell that is always the bare stem says nothing of any other.
+        self.inflected = [
+            tag for tag, stems in enumerate(self._having) if any(self.cells[s][tag] != [self.stems[s]] for s in stems)
+        ]
+        names = sorted({part for tag in tags for part in tag.split(";")})
+        self.parts = np.array([[name in tag.split(";") for name in names] for tag in tags], dtype=np.float32)
+        self._nearest = list(map(self._related, range(len(tags))))
+        self._exemplars: dict[tuple[int, int], _Exemplars] = {}
 
-    def right(self, rows: Int[np.ndarray, "row"]) -> Bool[Tensor, "row option"]:
-        """The options that derive each row: those of its own tag whose rule does."""
-        return self._derived[rows][:, self.links.rule_of] & (self.tag_of[rows, None] == self.links.tag_of)
+    def _related(self, tag: int) -> list[int]:
+        """The tags that go with the same stems, as a noun's and a verb's do not; the most alike first."""
+        together, by_chance = self.attested[self._having[tag]].sum(axis=0), self.attested.mean(axis=0)
+        related = together + 1 >= _TOGETHER * by_chance * len(self._having[tag])
+        shared = self.parts @ self.parts[tag]
+        return sorted((other for other in self.inflected if other != tag and related[other]), key=lambda o: -shared[o])
 
-    def observe(self, stems: Int[np.ndarray, "stem"], gate: Gate | None = None) -> Observed:
-        reading, links = Reading.of(self.data.stems[self.first_rows[stems]], self.network.symbols), self.links
-        by_tag = [(gate or self.network.gate)(reading, [tags] * len(stems)).cpu() for tags in self.grammar.tags]
-        gated = torch.stack(by_tag, dim=1)[:, links.tag_of, links.rule_of] + _LEAST
-        rows = np.concatenate([self.rows_of[stem] for stem in stems])
-        owner = torch.from_numpy(np.repeat(np.arange(len(stems)), [len(self.rows_of[stem]) for stem in stems]))
-        right = self.right(rows)
-        taken = torch.zeros_like(gated).index_add(0, owner, torch.nn.functional.normalize(right * gated[owner], 1, 1))
-        return Observed(stems, gated, taken.clamp(max=1), rows, owner, right)
+    def sources(self, stem: int, tag: int) -> list[Source]:
+        """What a cell may be built on: the stem's other cells, and last the stem."""
+        cells = self.cells[stem]
+        others = [other for other in self._nearest[tag] if other in cells][:_MOST_SOURCES]
+        return [
+            *(Source(other, form) for other in others for form in cells[other][:_MOST_FORMS]),
+            Source(STEM, self.stems[stem]),
+        ]
 
-    def batches(self) -> Iterator[Observed]:
-        return map(self.observe, self.data.stems[self.first_rows].buckets(cells=10_000))
+    def proposals(self, stems: Sequence[int], tag: int) -> Iterator[tuple[int, Segments, Proposal]]:
+        """Each stem's possible outputs for a tag. Its own form for that tag, if it has one, plays no part."""
+        asked: dict[int, list[tuple[int, Source]]] = defaultdict(list)
+        for stem in stems:
+            for source in self.sources(stem, tag):
+                asked[source.tag].append((stem, source))
+        for other, queries in asked.items():
+            exemplars = self._exemplars_of(other, tag)
+            edges = self._edges([source.form for _, source in queries])
+            confidences = _confidences(exemplars, np.array([stem for stem, _ in queries]), edges)
+            for at, number in np.argwhere(confidences > _LEAST).tolist():
+                (stem, source), edit = queries[at], exemplars.edits[number]
+                if output := edit.apply(source.form):
+                    yield stem, output, Proposal(float(confidences[at, number]), source, edit)
 
-    def linked(self, seen: Observed) -> Float[Tensor, "stem option"]:
-        """Each option's share, given the stem's other cells. The chance of an exception stays as the gate has it."""
-        return self.links(seen.gated, seen.taken) * (seen.gated @ self.links.same_tag).clamp(max=1)
+    def _exemplars_of(self, source: int, target: int) -> _Exemplars:
+        if (source, target) not in self._exemplars:
+            found = (
+                (stem, form, output)
+                for stem in self._having[target]
+                for form in ([self.stems[stem]] if source == STEM else self.cells[stem].get(source, [])[:_MOST_FORMS])
+                for output in self.cells[stem][target][:_MOST_FORMS]
+            )
+            kept = list(islice(found, _MOST_EXEMPLARS))
+            stems, edges = (
+                np.array([stem for stem, _, _ in kept], dtype=int),
+                self._edges([form for _, form, _ in kept]),
+            )
+            self._exemplars[source, target] = _Exemplars(stems, edges, *find_edits([each[1:] for each in kept]))
+        return self._exemplars[source, target]
 
-    def entry(self, stem: int, tag: int, shares: Float[Tensor, "option"], alternant: Segments = ()) -> Entry:
-        options = self.links.tag_of == tag
-        found = zip(self.links.rule_of[options].tolist(), shares[options].tolist(), strict=True)
-        listed = tuple((rule, round(share, 3)) for rule, share in found if share > _LISTED)
-        return Entry(self.spellings[stem], self.grammar.tags[tag], listed, alternant)
+    def _edges(self, forms: Sequence[Segments]) -> list[Int[np.ndarray, "form place"]]:
+        """The symbols at each edge of each form, counting inward."""
+        found = [np.zeros((len(forms), width), dtype=int) for width in _EDGES]
+        for row, form in enumerate(forms):
+            for edge, inward, width in zip(found, (form, form[::-1]), _EDGES, strict=True):
+                edge[row, : len(form)] = [self._numbers[segment] for segment in inward[:width]]
+        return found
+
+
+def _confidences(
+    exemplars: _Exemplars, stems: Int[np.ndarray, "form"], edges: Sequence[Int[np.ndarray, "form place"]]
+) -> Float[np.ndarray, "form edit"]:
+    """The share of the other stems that each edit derives, with more weight on those whose forms are alike."""
+    sides = zip(edges, exemplars.edges, strict=True)
+    matches = sum(np.logical_and.accumulate(ours[:, None] == theirs, axis=2).sum(axis=2) for ours, theirs in sides)
+    weights = np.exp(_LIKENESS * matches) * (stems[:, None] != exemplars.stems)
+    return weights @ exemplars.derives / (weights.sum(axis=1, keepdims=True) + 1)
