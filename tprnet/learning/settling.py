@@ -14,7 +14,7 @@ from tprnet.layers.gate import as_logits, first_taker
 from tprnet.learning.changes import skeleton
 from tprnet.learning.gating import Choice, Selection
 from tprnet.learning.halves import halves
-from tprnet.learning.tendencies import Tilt, affinities, fit_tendencies
+from tprnet.learning.tendencies import Cues, Tilt, fit_tendencies
 
 FEW_EXCEPTIONS = 0.05  # the share of pairs up to which a grammar counts as regular
 _HOPELESS = 0.15  # if a quick search mispredicts more, no thorough one will find categorical conditions
@@ -46,16 +46,17 @@ def settle(
     idle = [edge for edge, *found in sides if len(set(found)) == 1]  # where all the rules do the same
     selection = replace(selection, table=selection.table.wary_of(idle), variable=True)
     settled = Settled(selection.grow(cases, thorough=True) or cases)
-    while len(used := settled.rules) > 1:
-        shares = _shares(selection, settled)
-        akin = affinities(selection.table.tests, [rules[number] for number in used], inventory)
-        tilts = fit_tendencies(selection.table, akin, shares, selection.derived[:, used], selection.weights)
-        favoured = (shares * np.exp(sum(tilt.met[:, None] * tilt.weights for tilt in tilts))).argmax(axis=1)
-        kept = selection.without_strays(settled.cases, varies, np.take(used, favoured))
-        if len(kept) == len(settled.cases):
-            return Settled(kept, tilts if (favoured != shares.argmax(axis=1)).any() else ())
-        settled = Settled(kept)
-    return settled
+    if len(used := settled.rules) < 2:
+        return settled
+    # Rules that will be dropped as strays still show which stems do not take the others.
+    shares = _shares(selection, settled)
+    cues = Cues.of(selection.table, sorted({"start", "end"} - set(idle)), [rules[at] for at in used], inventory)
+    tilts = fit_tendencies(cues, shares, selection.derived[:, used], selection.weights)
+    favoured = (shares * np.exp(sum(tilt.met[:, None] * tilt.weights for tilt in tilts))).argmax(axis=1)
+    settled = Settled(selection.without_strays(settled.cases, varies, np.take(used, favoured)))
+    if len(settled.rules) < 2 or (favoured == shares.argmax(axis=1)).all():
+        return settled
+    return settled._replace(tilts=[each._replace(weights=each.weights[np.isin(used, settled.rules)]) for each in tilts])
 
 
 def _shares(selection: Selection, settled: Settled) -> Float[np.ndarray, "row rule"]:

@@ -1,11 +1,12 @@
 """Tendencies: weighted tests that tilt the gate's odds, where no condition decides between rules."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from jaxtyping import Bool, Float, Int
+from jaxtyping import Bool, Float
 from torch import Tensor
 
 from tprnet.forms.inventory import Inventory
@@ -14,13 +15,13 @@ from tprnet.grammar.rules import HEAVIEST, Rule
 from tprnet.learning.conditions import TestTable
 from tprnet.learning.descent import descend
 
-_MOST = 60  # tendencies for one tag
-_SCALE, _TYPICAL_BITS = 0.55, 6.0  # the prior's width for a test of so many bits; it halves with four more
+_MOST = 100  # tendencies for one tag
+_SCALE, _TYPICAL_BITS = 0.45, 6.0  # the prior's width for a test of so many bits; it halves with four more
 _AFFINITY = 2.0  # how much wider it is where a test names what the rule's own affix has
-_BIAS = 3.0  # and its width for a rule's overall odds
-_FOLDS = 5
-_HARMFUL = 3.0  # the log likelihood that tendencies may lose in cross-validation, whose folds are noisy
-_FAINT = 0.02  # the least spread of log odds over the stems for which a test is kept
+_STRING = 0.8  # its width for a stem's first, or last, two or three segments
+_BIAS = 3.0  # and for a rule's overall odds
+_FAINT = 0.01  # the least spread of log odds over the stems for which a test is kept
+_INWARD = {"start": "next segment", "end": "previous segment"}
 
 
 class Tilt(NamedTuple):
@@ -29,7 +30,38 @@ class Tilt(NamedTuple):
     weights: Float[np.ndarray, "rule"]
 
 
-def affinities(tests: Sequence[Test], rules: Sequence[Rule], inventory: Inventory) -> Bool[np.ndarray, "test rule"]:
+class Cues(NamedTuple):
+    """The conditions that may become tendencies, and the width of the prior on each one's weights."""
+
+    conditions: list[Condition]
+    met: Bool[np.ndarray, "row cue"]
+    widths: Float[np.ndarray, "cue rule"]
+
+    @classmethod
+    def of(cls, table: TestTable, edges: Iterable[str], rules: Sequence[Rule], inventory: Inventory) -> "Cues":
+        """Every single test, and the strings that stems have at the `edges` where the rules differ."""
+        bits = (table.bits + table.path_bits)[: len(table.tests), None]
+        widths = (
+            _SCALE * 2 ** ((_TYPICAL_BITS - bits) / 4) * np.where(_akin(table.tests, rules, inventory), _AFFINITY, 1)
+        )
+        strings = [columns for edge in edges for columns in _strings(table, edge)]
+        return cls(
+            [(test,) for test in table.tests] + [tuple(table.tests[at] for at in columns) for columns in strings],
+            np.column_stack([table.results, *(table.results[:, columns].all(axis=1) for columns in strings)]),
+            np.pad(widths, ((0, len(strings)), (0, 0)), constant_values=_STRING),
+        )
+
+
+def _strings(table: TestTable, edge: str) -> Iterator[list[int]]:
+    """For each string that two stems have at an edge, the tests that spell it."""
+    for length in (2, 3):
+        paths = [(edge, *[_INWARD[edge]] * depth) for depth in range(1, length + 1)]
+        columns = np.flatnonzero([test.path in paths and test.has.startswith("/") for test in table.tests])
+        spelled = Counter(tuple(columns[row].tolist()) for row in table.results[:, columns])
+        yield from (list(tests) for tests, count in spelled.items() if count > 1 and len(tests) > 1)
+
+
+def _akin(tests: Sequence[Test], rules: Sequence[Rule], inventory: Inventory) -> Bool[np.ndarray, "test rule"]:
     """Whether a test names a property that sets a rule's affix consonants apart: affixes seek or shun their like."""
     held = [
         {
@@ -47,71 +79,45 @@ def affinities(tests: Sequence[Test], rules: Sequence[Rule], inventory: Inventor
 
 
 def fit_tendencies(
-    table: TestTable,
-    akin: Bool[np.ndarray, "test rule"],
+    cues: Cues,
     shares: Float[np.ndarray, "row rule"],
     right: Bool[np.ndarray, "row rule"],
     weights: Float[np.ndarray, "row"],
 ) -> list[Tilt]:
-    """Train a log-linear model on top of the cases' `shares`. The strongest test comes first, and the bias last.
-
-    There are none if they do clearly worse than the cases alone on pairs that they were not trained on.
-    """
+    """Train a log-linear model on top of the cases' `shares`. The strongest cue comes first, and the bias last."""
     rows = (right & (shares > 0)).any(axis=1)
-    results, bits = table.results[rows], (table.bits + table.path_bits)[: len(table.tests)]
-    widths = _SCALE * 2 ** ((_TYPICAL_BITS - bits[:, None]) / 4) * np.where(akin, _AFFINITY, 1)
-    # Of the tests that split the stems alike, the one with the widest prior stands for all.
-    order = np.argsort(-widths.max(axis=1), kind="stable")
-    tests = order[np.unique(np.packbits(results[:, order] != results[:1, order], axis=0), True, axis=1)[1]]
-    model = _Model(results, widths, shares[rows], right[rows], weights[rows])
+    # Of the cues that split the stems alike, the one with the widest prior stands for all.
+    met, order = cues.met[rows], np.argsort(-cues.widths.max(axis=1), kind="stable")
+    distinct = order[np.unique(np.packbits(met[:, order] != met[:1, order], axis=0), True, axis=1)[1]]
+    met, widths = met[:, distinct], np.pad(cues.widths[distinct], ((0, 1), (0, 0)), constant_values=_BIAS)
+    centred = np.pad(met - met.mean(axis=0), ((0, 0), (0, 1)), constant_values=1)
+    found = _train(centred, widths, shares[rows], right[rows], weights[rows])
 
-    seen = torch.arange(len(results)) % _FOLDS != torch.arange(_FOLDS + 1)[:, None]  # the last has every row
-    trained, tilts = model.train(tests, seen)
-    held_out = tilts[~seen.T]
-    without, with_them = model.log_likelihood(torch.stack([0 * held_out, held_out], dim=1)).sum(dim=1).tolist()
-    effects = np.abs(trained[:-1, -1]).max(axis=1) * results[:, tests].std(axis=0)
-    tests = tests[np.argsort(-effects, kind="stable")[: min(_MOST, (effects > _FAINT).sum())]]
-    if with_them < without - _HARMFUL or not len(tests):
-        return []
-    found = model.train(tests, seen[-1:])[0][:, 0]
-    found[-1] -= results[:, tests].mean(axis=0) @ found[:-1]
+    effects = np.abs(found[:-1]).max(axis=1) * met.std(axis=0)
+    kept = np.argsort(-effects, kind="stable")[: min(_MOST, (effects > _FAINT).sum())]
+    found[-1] -= met[:, kept].mean(axis=0) @ found[kept]
     found = found.clip(-HEAVIEST, HEAVIEST).round(2)
-    tested = [Tilt((table.tests[at],), table.results[:, at], row) for at, row in zip(tests, found, strict=False)]
+    tested = [Tilt(cues.conditions[distinct[at]], cues.met[:, distinct[at]], found[at]) for at in kept]
     return [*tested, Tilt((), np.ones(len(rows), dtype=bool), found[-1])]
 
 
-class _Model:
-    def __init__(
-        self,
-        results: Bool[np.ndarray, "row test"],
-        widths: Float[np.ndarray, "test rule"],
-        shares: Float[np.ndarray, "row rule"],
-        right: Bool[np.ndarray, "row rule"],
-        weights: Float[np.ndarray, "row"],
-    ) -> None:
-        self.centred, self.widths = results - results.mean(axis=0), widths
-        self.log_shares = torch.from_numpy(np.log(shares + 1e-9)).float()[:, None]
-        self.right, self.weights = torch.from_numpy(right)[:, None], torch.from_numpy(weights).float()
+def _train(
+    values: Float[np.ndarray, "row cue"],
+    widths: Float[np.ndarray, "cue rule"],
+    shares: Float[np.ndarray, "row rule"],
+    right: Bool[np.ndarray, "row rule"],
+    weights: Float[np.ndarray, "row"],
+) -> Float[np.ndarray, "cue rule"]:
+    features, scale, log_shares, counts = (
+        torch.from_numpy(each).float() for each in (values, widths, np.log(shares + 1e-9), weights)
+    )
+    scaled, derives = torch.zeros_like(scale, requires_grad=True), torch.from_numpy(right)
 
-    def log_likelihood(self, tilts: Float[Tensor, "row fit rule"]) -> Float[Tensor, "fit row"]:
-        scores = (self.log_shares + tilts).log_softmax(dim=-1)
-        return scores.where(self.right, -100).logsumexp(dim=-1).T * self.weights
+    def loss(_: int) -> Tensor:
+        scores = (log_shares + features @ (scaled * scale)).log_softmax(dim=1)
+        # An L1 penalty, rounded at zero so that cues which say much the same share the weight.
+        return (scaled.square() + 0.01).sqrt().sum() - counts @ scores.where(derives, -100).logsumexp(dim=1)
 
-    def train(
-        self, tests: Int[np.ndarray, "test"], seen: Bool[Tensor, "fit row"]
-    ) -> tuple[Float[np.ndarray, "test+1 fit rule"], Float[Tensor, "row fit rule"]]:
-        """Several fits at once, each on the rows that it has `seen`: their weights, and their tilts on every row."""
-        features = torch.from_numpy(np.pad(self.centred[:, tests], ((0, 0), (0, 1)), constant_values=1)).float()
-        widths = torch.from_numpy(np.pad(self.widths[tests], ((0, 1), (0, 0)), constant_values=_BIAS)).float()[:, None]
-        scaled = torch.zeros(len(widths), len(seen), widths.shape[-1], requires_grad=True)
-
-        def tilts() -> Float[Tensor, "row fit rule"]:
-            return torch.tensordot(features, scaled * widths, dims=1)
-
-        def loss(_: int) -> Tensor:
-            # An L1 penalty, rounded at zero so that tests which say much the same share the weight.
-            return (scaled.square() + 0.01).sqrt().sum() - (self.log_likelihood(tilts()) * seen).sum()
-
-        for _ in descend([scaled], loss, steps=120, rate=0.2, accumulator=1.0):
-            pass
-        return (scaled * widths).detach().double().numpy(), tilts().detach()
+    for _ in descend([scaled], loss, steps=100, rate=0.2, accumulator=1.0):
+        pass
+    return (scaled * scale).detach().double().numpy()
