@@ -22,6 +22,7 @@ _MOST_IDENTITIES = 100
 _BROAD = ("vowel", "consonant", "mark", "start", "end", "coda", "heavy", "stressed", "long", REPEATED)
 
 # The bits that a set of rows saves, from the sums of their statistics and the weight that mistakes have.
+# It is never more than the first sum.
 Gain = Callable[[Float[np.ndarray, "statistic *option"], float], Float[np.ndarray, "*option"]]
 
 
@@ -118,8 +119,13 @@ class TestTable:
                     for chosen, _, spent in beam
                 ]
             )
-            idle = np.abs(sums - totals).max(axis=0) < 1e-3
-            gains, hopes = (np.where(idle, -np.inf, gain(sums, strictness) - bits) for strictness in (1.0, 0.15))
+            hopeful = sums[0] - bits > best.gain
+            sums, totals = sums[:, hopeful], totals[:, hopeful.nonzero()[0], 0]
+            price = np.where(
+                np.abs(sums - totals).max(axis=0) < 1e-3, np.inf, bits[hopeful]
+            )  # a test must rule some out
+            gains, hopes = np.full((2, *bits.shape), -np.inf)
+            gains[hopeful], hopes[hopeful] = gain(sums, 1.0) - price, gain(sums, 0.15) - price
             grown: dict[bytes, tuple[tuple[int, ...], np.ndarray, float]] = {}
             for scores in (gains.round(3), hopes.round(3)):
                 for _ in range(_BEAM):

@@ -84,6 +84,7 @@ class Selection:
 
     def __post_init__(self) -> None:
         self._lengths: dict[tuple[Choice, ...], float] = {}
+        self._found: dict[tuple[int, int, float], Choice] = {}
         self._listing = 0.0 if self.has_classes or self.variable else costs.LISTING
         self._always = [Choice(rule, (), np.ones(len(self.weights), dtype=bool)) for rule in range(len(self.bits))]
 
@@ -183,8 +184,11 @@ class Selection:
             hopes = np.where(supported, (weights * row_bits) @ self.derived - prices, 0)
             for rule in np.argsort(-hopes, kind="stable")[: min(_RULES_TRIED, (hopes > 0).sum())].tolist():
                 right = weights * self.derived[:, rule]
-                best = self.table.best(np.stack([right * row_bits, right, weights - right], axis=1), gain)
-                yield [*cases[:at], Choice(rule, best.condition, best.met), *cases[at:]]
+                statistics = np.stack([right * row_bits, right, weights - right], axis=1)
+                if (asked := (hash(statistics.tobytes()), rule, strictness)) not in self._found:
+                    best = self.table.best(statistics, gain)
+                    self._found[asked] = Choice(rule, best.condition, best.met)
+                yield [*cases[:at], self._found[asked], *cases[at:]]
                 if strictness == 1:
                     yield [*cases, self._always[rule]]
 

@@ -1,6 +1,6 @@
 """Growing a grammar: train a rule on the pairs still unexplained, and keep it if it pays."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -17,7 +17,7 @@ from tprnet.grammar.conditions import Test
 from tprnet.grammar.prosody import annotate
 from tprnet.grammar.rules import UNCHANGED, Case, Grammar, Rule, Tendency
 from tprnet.layers import Reading
-from tprnet.learning import templates
+from tprnet.learning import costs, templates
 from tprnet.learning.changes import with_changes
 from tprnet.learning.conditions import TestTable, outcomes, tests_on
 from tprnet.learning.descent import Progress
@@ -35,6 +35,7 @@ _EVIDENCE = 120  # pairs that one round rounds its rules on
 _CHANGED = 3  # rules of each round that changes are sought for
 _MOST_ROUNDS = 16
 _LAST_RESORTS = (Stage(spans=4), Stage(detailed=True))  # tried only if many pairs are left
+_WORN_OUT, _HARD = 2, 0.4  # a round that so many tags did without is tried only if this share of the pairs is left
 _MOST_LEFT = 500  # unexplained pairs that new pairings of halves are tried on
 _MOST_SHARED = 2000  # pairs that shared changes are learned from
 
@@ -63,6 +64,7 @@ class Growth:
         self.cases: dict[str | None, list[Choice]] = {}
         self._tables: dict[str | None, TestTable] = {}
         self._length = np.inf  # of the cases being grown
+        self._failed: dict[Stage, set[str | None]] = defaultdict(set)  # the tags since each kind of round last paid
         self._unrounded: list[Rule] = []  # kept back until rounded rules have had their turn
 
     def grammar(self) -> Grammar:
@@ -108,8 +110,7 @@ class Growth:
             if derived.mean(axis=0).max(initial=0) < 0.85 and not (
                 stage in _LAST_RESORTS and derived.any(axis=1).mean() > 0.6
             ):
-                self._train(members, members, stage)
-                self._reselect(tags)
+                self._try(tags, members, stage)
         if self.cases[tags] and len(left := self._left(tags)) > 1:
             self._add_changes([self.pool.rules[case.rule] for case in self.cases[tags]], left, members)
             self._reselect(tags)
@@ -149,8 +150,17 @@ class Growth:
             left = self._left(tags)
             if failures >= patience or len(left) < (2 if self.cases[tags] else 1):
                 return
-            self._train(left, members, replace(stage, focused=len(left) < len(members)))
-            failures = 0 if self._reselect(tags) else failures + 1
+            failures = 0 if self._try(tags, left, replace(stage, focused=len(left) < len(members))) else failures + 1
+
+    def _try(self, tags: str | None, wanted: np.ndarray, stage: Stage) -> bool:
+        """Train one round, and say whether it helped. One that keeps failing for other tags is kept for hard cases."""
+        members, before = self.groups[tags], self._length
+        if len(self._failed[stage] - {tags}) >= _WORN_OUT and len(self._left(tags)) < _HARD * len(members):
+            return False
+        self._train(wanted, members, stage)
+        helped = self._reselect(tags)
+        self._failed[stage] = set() if self._length < before - costs.EXCEPTION else self._failed[stage] | {tags}
+        return helped
 
     def _derived(self, tags: str | None) -> Bool[np.ndarray, "row case"]:
         return self.pool.derived[self.groups[tags]][:, [case.rule for case in self.cases[tags]]]

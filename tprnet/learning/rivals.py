@@ -22,7 +22,7 @@ _SCREENED = 24  # pairs that a neighbour must fit before the network tries it on
 def find_rivals(grammar: Grammar, growth: Growth) -> Iterator[Rival]:
     """Other restarts' rules, and the chosen rules with another landmark, that derive exactly the same pairs."""
     data, pool = growth.data, growth.pool
-    inventory, probes = data.inventory, None
+    inventory, probes, taken = data.inventory, None, dict[str | None, list[int]]()
     for number, rule in enumerate(grammar.rules):
         if rule not in pool.derives or not rule.is_rounded or not pool.derives[rule].any():
             continue
@@ -46,8 +46,9 @@ def find_rivals(grammar: Grammar, growth: Growth) -> Iterator[Rival]:
             stems = [data.stems.segments(row, inventory.segments) for row in sorted(growth.rows.tolist())[:200]]
             probes = [(stem, annotate(stem, inventory)) for stem in probe_stems(stems, inventory, _PROBES)]
         # Only stems that the gate gives to this rule can tell its rivals apart.
-        tags = grammar.tags_for(number)
-        takers = [probe for probe in probes if grammar.choose(*probe, tags) == number]
+        if (tags := grammar.tags_for(number)) not in taken:
+            taken[tags] = [grammar.choose(*probe, tags) for probe in probes]
+        takers = [probe for probe, chosen in zip(probes, taken[tags], strict=True) if chosen == number]
         distinct: dict[tuple[str, ...], Rule] = {}
         for other in [rule, *sorted(equals, key=lambda other: (costs.rule_bits(other), repr(other)))]:
             outputs = tuple(other.spell(*probe, inventory) for probe in takers)
