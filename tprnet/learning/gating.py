@@ -24,6 +24,7 @@ _MOST_CASES = 60
 _MOST_RETRIED = 8
 _AMONG_EXCEPTIONS, _CLEAR = 0.4, 0.05  # a rule needs this share of the exceptions' number, or of the derived pairs
 _MINOR = 0.15  # the share of pairs from which a rule is kept though nothing predicts it
+_CLASS = 3  # or the number, if a stem's other cells may
 _FAMILIAR = 7.5  # bits
 _BROAD = 12.0  # bits for a condition that every stem meets
 _FUSSY = 6  # a strictness that admits only conditions with few counterexamples
@@ -85,7 +86,7 @@ class Selection:
     def __post_init__(self) -> None:
         self._lengths: dict[tuple[Choice, ...], float] = {}
         self._found: dict[tuple[int, int, float], Choice] = {}
-        self._listing = 0.0 if self.has_classes or self.variable else costs.LISTING
+        self._listing = 0.0 if self.variable else costs.LISTING
         self._always = [Choice(rule, (), np.ones(len(self.weights), dtype=bool)) for rule in range(len(self.bits))]
 
     def tally(self, cases: Sequence[Choice]) -> Tally:
@@ -108,7 +109,7 @@ class Selection:
         if (key := tuple(cases)) not in self._lengths:
             hits, misses, _, _, listed = self.tally(cases)
             model = self.bits[sorted({case.rule for case in cases})].sum() + sum(case.bits for case in cases)
-            unsure = self.variable | ((not self.has_classes) & (3 * misses >= hits))
+            unsure = self.variable | (3 * misses >= hits)
             model += costs.UNSURE * (~np.array(plain) & unsure).sum()
             model += costs.FAR_EDGE * sum(len(self.table.far & {test.path for test in c.condition}) for c in cases)
             data = costs.outcome_bits(hits, misses).sum() + costs.EXCEPTION * (self.weights.sum() - hits.sum())
@@ -127,7 +128,7 @@ class Selection:
 
         `varies` marks free variants. `favoured` are the rules that tendencies pick.
         """
-        if len(cases) < 2 or self.has_classes:
+        if len(cases) < 2:
             return cases
         hits, _, taken, likeliest, _ = self.tally(cases)
         varying = np.bincount(taken[varies], minlength=len(cases) + 1)[:-1] >= 2
@@ -135,7 +136,12 @@ class Selection:
         # Among many typos, a few will look alike and meet some condition by chance.
         stands_out = by_rule >= min(_AMONG_EXCEPTIONS * (self.weights.sum() - hits.sum()), _CLEAR * hits.sum())
         picked = (np.isin(range(len(cases)), likeliest) | np.isin([case.rule for case in cases], favoured)) & stands_out
-        kept = list(compress(cases, picked | varying | (hits >= min(_MINOR * hits.sum(), hits.max()))))
+        kept = list(
+            compress(
+                cases,
+                picked | varying | self.has_classes & (hits >= _CLASS) | (hits >= min(_MINOR * hits.sum(), hits.max())),
+            )
+        )
         return [*kept[:-1], self._always[kept[-1].rule]] if all(case.condition for case in kept) else kept
 
     def grow(self, start: Sequence[Choice] = (), thorough: bool = False) -> list[Choice]:
