@@ -14,7 +14,7 @@ from tprnet.layers.gate import as_logits, first_taker
 from tprnet.learning.changes import skeleton
 from tprnet.learning.gating import Choice, Selection
 from tprnet.learning.halves import halves
-from tprnet.learning.tendencies import Cues, Tilt, fit_tendencies
+from tprnet.learning.tendencies import Cues, Tendencies, Tilt
 
 FEW_EXCEPTIONS = 0.05  # the share of pairs up to which a grammar counts as regular
 _HOPELESS = 0.15  # if a quick search mispredicts more, no thorough one will find categorical conditions
@@ -51,12 +51,11 @@ def settle(
     # Rules that will be dropped as strays still show which stems do not take the others.
     shares = _shares(selection, settled)
     cues = Cues.of(selection.table, sorted({"start", "end"} - set(idle)), [rules[at] for at in used], inventory)
-    tilts = fit_tendencies(cues, shares, selection.derived[:, used], selection.weights)
-    favoured = (shares * np.exp(sum(tilt.met[:, None] * tilt.weights for tilt in tilts))).argmax(axis=1)
-    settled = Settled(selection.without_strays(settled.cases, varies, np.take(used, favoured)))
-    if len(settled.rules) < 2 or (favoured == shares.argmax(axis=1)).all():
+    tendencies = Tendencies(cues, shares, selection.derived[:, used], selection.weights)
+    settled = Settled(selection.without_strays(settled.cases, varies, np.take(used, tendencies.favoured)))
+    if len(settled.rules) < 2 or (tendencies.favoured == shares.argmax(axis=1)).all():
         return settled
-    return settled._replace(tilts=[each._replace(weights=each.weights[np.isin(used, settled.rules)]) for each in tilts])
+    return Settled(settled.cases, tendencies.among(np.isin(used, settled.rules)))
 
 
 def _shares(selection: Selection, settled: Settled) -> Float[np.ndarray, "row rule"]:

@@ -20,13 +20,12 @@ _SCALE, _TYPICAL_BITS = 0.45, 6.0  # the prior's width for a test of so many bit
 _AFFINITY = 2.0  # how much wider it is where a test names what the rule's own affix has
 _STRING = 0.8  # its width for a stem's first, or last, two or three segments
 _BIAS = 3.0  # and for a rule's overall odds
-_FAINT = 0.01  # the least spread of log odds over the stems for which a test is kept
+_FAINT = 0.015  # the least spread of log odds over the stems for which a test is kept
 _INWARD = {"start": "next segment", "end": "previous segment"}
 
 
 class Tilt(NamedTuple):
     when: Condition
-    met: Bool[np.ndarray, "row"]
     weights: Float[np.ndarray, "rule"]
 
 
@@ -78,27 +77,33 @@ def _akin(tests: Sequence[Test], rules: Sequence[Rule], inventory: Inventory) ->
     return np.array([[name in names for names in own] for name in named], dtype=bool).reshape(len(tests), len(rules))
 
 
-def fit_tendencies(
-    cues: Cues,
-    shares: Float[np.ndarray, "row rule"],
-    right: Bool[np.ndarray, "row rule"],
-    weights: Float[np.ndarray, "row"],
-) -> list[Tilt]:
-    """Train a log-linear model on top of the cases' `shares`. The strongest cue comes first, and the bias last."""
-    rows = (right & (shares > 0)).any(axis=1)
-    # Of the cues that split the stems alike, the one with the widest prior stands for all.
-    met, order = cues.met[rows], np.argsort(-cues.widths.max(axis=1), kind="stable")
-    distinct = order[np.unique(np.packbits(met[:, order] != met[:1, order], axis=0), True, axis=1)[1]]
-    met, widths = met[:, distinct], np.pad(cues.widths[distinct], ((0, 1), (0, 0)), constant_values=_BIAS)
-    centred = np.pad(met - met.mean(axis=0), ((0, 0), (0, 1)), constant_values=1)
-    found = _train(centred, widths, shares[rows], right[rows], weights[rows])
+class Tendencies:
+    """A log-linear model on top of the cases' `shares`, trained on the rows that some rule gets `right`."""
 
-    effects = np.abs(found[:-1]).max(axis=1) * met.std(axis=0)
-    kept = np.argsort(-effects, kind="stable")[: min(_MOST, (effects > _FAINT).sum())]
-    found[-1] -= met[:, kept].mean(axis=0) @ found[kept]
-    found = found.clip(-HEAVIEST, HEAVIEST).round(2)
-    tested = [Tilt(cues.conditions[distinct[at]], cues.met[:, distinct[at]], found[at]) for at in kept]
-    return [*tested, Tilt((), np.ones(len(rows), dtype=bool), found[-1])]
+    def __init__(
+        self,
+        cues: Cues,
+        shares: Float[np.ndarray, "row rule"],
+        right: Bool[np.ndarray, "row rule"],
+        weights: Float[np.ndarray, "row"],
+    ) -> None:
+        rows = (right & (shares > 0)).any(axis=1)
+        # Of the cues that split the stems alike, the one with the widest prior stands for all.
+        met, order = cues.met[rows], np.argsort(-cues.widths.max(axis=1), kind="stable")
+        distinct = order[np.unique(np.packbits(met[:, order] != met[:1, order], axis=0), True, axis=1)[1]]
+        self._conditions, self._means = [cues.conditions[at] for at in distinct], met[:, distinct].mean(axis=0)
+        centred = np.pad(cues.met[:, distinct] - self._means, ((0, 0), (0, 1)), constant_values=1)
+        widths = np.pad(cues.widths[distinct], ((0, 1), (0, 0)), constant_values=_BIAS)
+        self._weights = _train(centred[rows], widths, shares[rows], right[rows], weights[rows])
+        self.favoured = (shares * np.exp(centred @ self._weights)).argmax(axis=1)  # each row's likeliest rule
+
+    def among(self, rules: Bool[np.ndarray, "rule"]) -> list[Tilt]:
+        """The tilts that most move the odds between some of the rules: the strongest first, and the bias last."""
+        weights, bias = self._weights[:-1, rules], self._weights[-1, rules]
+        effects = np.ptp(weights, axis=1) * np.sqrt(self._means * (1 - self._means))
+        kept = np.argsort(-effects, kind="stable")[: min(_MOST, (effects > _FAINT).sum())]
+        found = [(self._conditions[at], weights[at]) for at in kept] + [((), bias - self._means[kept] @ weights[kept])]
+        return [Tilt(when, its.clip(-HEAVIEST, HEAVIEST).round(2)) for when, its in found]
 
 
 def _train(
