@@ -64,6 +64,17 @@ def test_a_cell_takes_its_front_from_one_cell_and_its_back_from_another(device):
     assert net.score(unseen) == 1
 
 
+def test_a_class_that_copies_the_whole_stem_is_carried_too():
+    """No edit copies a stem of any length, so this rests on which rules go together."""
+    rows = [
+        (stem, stem * copies[number % 3] + suffix, tags)
+        for number, stem in enumerate(STEMS[:60])
+        for copies, suffix, tags in (((1, 2, 3), "ek", "V;PST"), ((2, 3, 1), "im", "V;FUT"))
+    ]
+    net = fit(rows[:90] + rows[90::2])
+    assert net.score(rows[91::2]) == 1
+
+
 def test_a_noun_gets_no_entry_for_a_verbs_cells():
     rows = [(stem, ("ma", "pu")[number % 2] + stem, "N;PL") for number, stem in enumerate(STEMS[:40])]
     for number, stem in enumerate(STEMS[38:80]):

@@ -161,6 +161,17 @@ def test_tendencies_add_up_where_no_condition_decides(here):
     assert "is likelier if" in (here / "report.html").read_text(encoding="utf-8")
 
 
+def test_a_stems_last_two_segments_can_be_a_tendency():
+    """Each ending's own segments say nothing: the choice is their exclusive or, and a fifth of stems go against it."""
+    endings = {"ta": "ru", "ki": "ru", "ti": "mo", "ka": "mo", "pu": "ru", "no": "mo", "po": "mo", "nu": "ru"}
+    endings |= {"tu": "mo", "ku": "mo", "pa": "mo", "na": "ru", "pi": "ru", "ni": "mo", "to": "ru", "ko": "ru"}
+    chance, stems = random.Random(1), [(stem + ending, endings[ending]) for stem in STEMS[:14] for ending in endings]
+    pairs = [(s, s + (suffix if chance.random() < 0.8 else {"ru": "mo", "mo": "ru"}[suffix])) for s, suffix in stems]
+    net = fit(pairs[:160])
+    assert net.score([(stem, stem + suffix) for stem, suffix in stems[160:]]) > 0.85
+    assert any(len(tendency.when) == 2 for tendency in net.describe().grammar.tendencies)
+
+
 def test_a_tendency_multiplies_a_rules_odds():
     rules = (Rule((Span(),)), Rule((Span(), Span(reduplicant=True))))
     cases, labial = (Case(0, reliability=0.6), Case(1, reliability=0.5)), (Test(("start", "next labial"), "segment"),)

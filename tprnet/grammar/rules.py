@@ -193,6 +193,16 @@ class Grammar:
         """The stems that have an alternant."""
         return frozenset(entry.stem for entry in self.lexicon if entry.alternant)
 
+    @cached_property
+    def _by_tags(self) -> Mapping[str | None, tuple[list[Case], list[Tendency]]]:
+        return {
+            tags: (
+                [case for case in self.cases if case.tags in (None, tags)],
+                [tendency for tendency in self.tendencies if tendency.tags in (None, tags)],
+            )
+            for tags in (None, *self.tags)
+        }
+
     def tags_for(self, rule: int) -> str | None:
         """Some tags under which a rule can be tried."""
         own = (case.tags for case in self.cases if case.rule == rule and case.tags)
@@ -215,22 +225,23 @@ class Grammar:
         """The probability of each rule. What is left of 1 is the chance of an exception."""
         shares, left = [0.0] * len(self.rules), 1.0
         if entry := self.entries.get(("".join(stem), tags)):
-            return [dict(entry.shares).get(rule, 0.0) for rule in range(len(self.rules))]
-        for case in self.cases:
-            if case.tags in (None, tags) and holds(case.when, places):
+            return list(map(dict(entry.shares).get, range(len(shares)), shares))
+        cases, tendencies = self._by_tags.get(tags) or self._by_tags[None]
+        for case in cases:
+            if holds(case.when, places):
                 shares[case.rule] += left * case.reliability
                 left *= 1 - case.reliability
-        tilts = [0.0] * len(shares)
-        for tendency in self.tendencies:
-            if tendency.tags in (None, tags) and holds(tendency.when, places):
+        tilts: dict[int, float] = {}
+        for tendency in tendencies:
+            if holds(tendency.when, places):
                 for rule, weight in tendency.weights:
-                    tilts[rule] += weight
-        if not any(tilts) or not any(shares):
+                    tilts[rule] = tilts.get(rule, 0.0) + weight
+        if not any(tilts.values()) or not any(shares):
             return shares
-        odds = [
-            share * math.exp(min(max(tilt, -HEAVIEST), HEAVIEST)) for share, tilt in zip(shares, tilts, strict=True)
-        ]
-        return [each * (1 - left) / sum(odds) for each in odds]
+        for rule, tilt in tilts.items():
+            shares[rule] *= math.exp(min(max(tilt, -HEAVIEST), HEAVIEST))
+        total = sum(shares)
+        return [odds * (1 - left) / total for odds in shares]
 
     def base(self, stem: Segments, tags: str | None) -> Segments:
         """The form of the stem that the rules apply to."""

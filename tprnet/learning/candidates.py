@@ -1,10 +1,8 @@
-"""The outputs that a cell of a paradigm might have, from the gate's rules and from analogy, with the cues for each."""
+"""The outputs that a cell of a paradigm might have, from the gate's rules and from analogy."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 import numpy as np
 from jaxtyping import Bool
@@ -13,15 +11,10 @@ from tprnet.forms.dataset import Dataset
 from tprnet.forms.encoding import decode
 from tprnet.forms.segmenter import Segments
 from tprnet.layers import Network, Reading
-from tprnet.learning.edits import shared_start
-from tprnet.learning.paradigms import STEM, Paradigms, Proposal, Source
+from tprnet.learning.paradigms import Paradigms, Proposal
 
-OWN_CUES, SOURCE_CUES = 6, 6
 _SURE = 0.9  # a cell is left to the gate if it gives this much to one rule there, and in each of the stem's others
 _LEAST = 1e-3  # the share from which a rule's output is a candidate
-_FLOOR = 0.03  # the confidence below which edits hardly differ
-_NONE = 5.0  # the one cue for the chance that no candidate is right; so large that its weight is nearly free
-_FRONT, _BACK = 5, 4  # the most segments that count as a shared start, and as a shared end
 
 
 @dataclass
@@ -84,50 +77,3 @@ def _gated(
                     cell = found[stems[batch[at]]][tag]
                     cell.setdefault(output, Candidate(output)).rules[rule] = float(shares[at, rule])
     return found
-
-
-@lru_cache(maxsize=1 << 14)
-def _trigrams(form: Segments) -> frozenset[Segments]:
-    return frozenset(zip(("", *form), form, (*form[1:], ""), strict=False))
-
-
-class Cues:
-    """What speaks for a candidate: by itself, and from each cell that it might be built on."""
-
-    def __init__(self, paradigms: Paradigms) -> None:
-        self.paradigms = paradigms
-        self._witness: dict[tuple[Segments, int | None], int | None] = {}  # the stem that has a trigram, if only one
-        for stem, cells in enumerate(paradigms.cells):
-            for tag, forms in cells.items():
-                for key in ((gram, where) for form in forms for gram in _trigrams(form) for where in (tag, None)):
-                    if self._witness.setdefault(key, stem) != stem:
-                        self._witness[key] = None
-
-    def of(self, cell: Cell) -> Iterator[tuple[list[float], dict[int, list[float]]]]:
-        sources, stem = self.paradigms.sources(cell.stem, cell.tag), _trigrams(self.paradigms.stems[cell.stem])
-        familiar = frozenset[Segments]().union(*(_trigrams(source.form) for source in sources))
-        marks = [(_trigrams(source.form) - stem, stem - _trigrams(source.form)) for source in sources]
-        for candidate in cell.candidates[:-1]:
-            grams, confidences = _trigrams(candidate.output), {t: p.confidence for t, p in candidate.proposals.items()}
-            logs = {tag: math.log1p(confidence / _FLOOR) for tag, confidence in confidences.items()}
-            by_source: dict[int, list[float]] = {}
-            for source, (added, lost) in zip(sources, marks, strict=True):
-                cues = [
-                    logs.get(source.tag, 0) / 3,
-                    confidences.get(source.tag, 0),
-                    *_likeness(source, candidate.output),
-                ]
-                cues += [len(added & grams) / 3, len(lost - grams) / 3]
-                by_source[source.tag] = list(map(max, cues, by_source[source.tag])) if source.tag in by_source else cues
-            new = grams - familiar
-            unheard = [sum(self._witness.get((g, t), cell.stem) == cell.stem for g in new) for t in (cell.tag, None)]
-            yield [logs.pop(STEM, 0), max(logs.values(), default=0), len(new) / 2, *unheard, 0], by_source
-        yield [0.0] * (OWN_CUES - 1) + [_NONE], {}
-
-
-def _likeness(source: Source, output: Segments) -> tuple[float, float]:
-    """How much of their start, and of their end, two forms share."""
-    if source.form == output:
-        return 1, 1
-    front = shared_start(source.form[:_FRONT], output)
-    return front / _FRONT, shared_start(source.form[: -_BACK - 1 : -1], output[::-1]) / _BACK

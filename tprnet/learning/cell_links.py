@@ -1,47 +1,20 @@
 """How much each cell of a paradigm says about each other one: a log-linear model over a cell's candidates."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import torch
 from einops import einsum
-from jaxtyping import Float, Int
+from jaxtyping import Float
 from torch import Tensor, nn
 
-from tprnet.learning.candidates import OWN_CUES, SOURCE_CUES, Cell, Cues
+from tprnet.learning.candidates import Cell
+from tprnet.learning.cell_cues import OWN_CUES, SOURCE_CUES, Table
 from tprnet.learning.descent import descend
 
 _TRUST = 0.6  # the power that the gate's shares are raised to: it was fitted to these same cells
 _FLOOR = 0.05  # added to each share, so that analogy can overrule the gate
 _PRIOR = 0.6  # the L2 penalty on a weight
-
-
-class Table(NamedTuple):
-    """The candidates of some cells. A link joins a candidate to one tag that it might be built on."""
-
-    cell: Int[Tensor, "candidate"]
-    gated: Float[Tensor, "candidate"]
-    own_cues: Float[Tensor, "candidate cue"]
-    candidate: Int[Tensor, "link"]
-    tags: Int[Tensor, "2 link"]  # the cell's, and the source's
-    source_cues: Float[Tensor, "link cue"]
-
-    @classmethod
-    def of(cls, cells: Sequence[Cell], cues: Cues) -> "Table":
-        owners, shares, links = [], [], []
-        own, linked = list[list[float]](), list[list[float]]()
-        for number, cell in enumerate(cells):
-            shares += [candidate.share for candidate in cell.candidates]
-            for its_own, by_source in cues.of(cell):
-                links += [(len(own), cell.tag, source) for source in by_source]
-                linked += by_source.values()
-                owners.append(number)
-                own.append(its_own)
-        places = torch.from_numpy(np.array(links, dtype=int).reshape(-1, 3).T)
-        own_cues, source_cues = (torch.from_numpy(np.array(each, dtype=np.float32)) for each in (own, linked))
-        gated = torch.tensor(shares, dtype=torch.float32)
-        return cls(torch.tensor(owners), gated, own_cues, places[0], places[1:], source_cues.reshape(-1, SOURCE_CUES))
 
 
 class CellLinks(nn.Module):
@@ -62,8 +35,9 @@ class CellLinks(nn.Module):
         weights = (self.by_any + self.by_tags + shared).flatten(0, 1).index_select(0, pair)
         scores = _TRUST * (table.gated + _FLOOR).log() + table.own_cues @ self.own
         scores = scores.index_add(0, table.candidate, (weights * table.source_cues).sum(dim=1)).double()
-        totals = scores.new_zeros(int(table.cell[-1]) + 1).index_add(0, table.cell, scores.exp())
-        return scores - totals.log()[table.cell]
+        cells = scores.new_zeros(int(table.cell[-1]) + 1)
+        scores = scores - cells.scatter_reduce(0, table.cell, scores.detach(), "amax", include_self=False)[table.cell]
+        return scores - cells.index_add(0, table.cell, scores.exp()).log()[table.cell]
 
     def fit(self, cells: Sequence[Cell], table: Table) -> None:
         """Train the weights to predict each attested cell from the stem's others."""

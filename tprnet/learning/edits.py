@@ -108,14 +108,14 @@ def _shared_runs(source: Segments, target: Segments) -> list[tuple[int, int, int
     for first, segment in enumerate(source[: _REACH + 1]):
         for start, other in enumerate(target[: _LONGEST + 1]):
             if segment == other and not (first and start and source[first - 1] == target[start - 1]):
-                length = shared_start(source[first:], target[start:])
+                length = _shared_start(source[first:], target[start:])
                 if len(source) - first - length <= _REACH and len(target) - start - length <= _LONGEST:
                     runs.append((length, first, start))
     runs.sort(reverse=True)
     return [run for run in runs[:_ALIGNMENTS] if 2 * run[0] + 1 >= runs[0][0]]
 
 
-def shared_start(one: Segments, other: Segments) -> int:
+def _shared_start(one: Segments, other: Segments) -> int:
     """How many segments two forms begin with alike."""
     for count, (first, second) in enumerate(zip(one, other, strict=False)):
         if first != second:

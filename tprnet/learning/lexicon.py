@@ -15,8 +15,10 @@ from tprnet.forms.dataset import Dataset
 from tprnet.forms.segmenter import Segments, spell
 from tprnet.grammar.rules import Entry, Grammar, Rule
 from tprnet.layers import Network
-from tprnet.learning.candidates import Candidate, Cell, Cues, doubtful_cells
-from tprnet.learning.cell_links import CellLinks, Table
+from tprnet.learning.candidates import Candidate, Cell, doubtful_cells
+from tprnet.learning.cell_cues import CellCues
+from tprnet.learning.cell_links import CellLinks
+from tprnet.learning.classes import Classes
 from tprnet.learning.paradigms import Paradigms
 from tprnet.learning.pool import derived_by
 
@@ -85,20 +87,21 @@ def _weighed(
     grammar: Grammar, paradigms: Paradigms, data: Dataset, predicted: Bool[np.ndarray, "row"], device: torch.device
 ) -> Iterator[tuple[Cell, list[float]]]:
     """The cells that are unattested or mispredicted, each with the probabilities of its candidates."""
-    network, cues, links = Network(grammar, data.inventory).to(device), Cues(paradigms), CellLinks(paradigms.parts)
+    network, links = Network(grammar, data.inventory).to(device), CellLinks(paradigms.parts)
+    cues = CellCues(paradigms, Classes(paradigms, grammar, derived_by(grammar, data, np.arange(len(data)), device)))
     attested, settled = paradigms.attested, np.zeros_like(paradigms.attested)
     settled[paradigms.stem_of[predicted], paradigms.tag_of[predicted]] = True
 
     sample = range(np.searchsorted(attested.sum(axis=1).cumsum(), _AT_ONCE, side="right") or 1)
     if not (cells := list(doubtful_cells(paradigms, network, data, sample, attested))):
         return
-    links.fit(cells, Table.of(cells, cues))
+    links.fit(cells, cues.table(cells))
     step = -(-_AT_ONCE // len(grammar.tags))
     for first in range(0, len(attested), step):
         if cells := list(
             doubtful_cells(paradigms, network, data, range(len(attested))[first : first + step], ~settled)
         ):
-            chances = links(Table.of(cells, cues)).exp().split([len(cell.candidates) for cell in cells])
+            chances = links(cues.table(cells)).exp().split([len(cell.candidates) for cell in cells])
             yield from zip(cells, map(torch.Tensor.tolist, chances), strict=True)
 
 

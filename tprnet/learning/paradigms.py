@@ -46,7 +46,7 @@ class Paradigms:
     """Stems and tags go by number. The stems are in random order, so that the first few are a sample."""
 
     def __init__(self, data: Dataset, tags: Sequence[str], random: np.random.Generator) -> None:
-        self.tags, self._numbers = tags, data.inventory.numbers
+        self.tags, self._numbers = tags, dict[str, int]()
         numbers, alphabet = {tag: number for number, tag in enumerate(tags)}, data.inventory.segments
         spellings = np.array(list(map(spell, data.corpus.stems)), object)
         _, first_rows, stem_of = np.unique(spellings, return_index=True, return_inverse=True)
@@ -94,7 +94,7 @@ class Paradigms:
                 asked[source.tag].append((stem, source))
         for other, queries in asked.items():
             exemplars = self._exemplars_of(other, tag)
-            edges = self._edges([source.form for _, source in queries])
+            edges = edge_symbols([source.form for _, source in queries], _EDGES, self._numbers)
             confidences = _confidences(exemplars, np.array([stem for stem, _ in queries]), edges)
             for at, number in np.argwhere(confidences > _LEAST).tolist():
                 (stem, source), edit = queries[at], exemplars.edits[number]
@@ -110,20 +110,28 @@ class Paradigms:
                 for output in self.cells[stem][target][:_MOST_FORMS]
             )
             kept = list(islice(found, _MOST_EXEMPLARS))
-            stems, edges = (
-                np.array([stem for stem, _, _ in kept], dtype=int),
-                self._edges([form for _, form, _ in kept]),
-            )
+            stems = np.array([stem for stem, _, _ in kept], dtype=int)
+            edges = edge_symbols([form for _, form, _ in kept], _EDGES, self._numbers)
             self._exemplars[source, target] = _Exemplars(stems, edges, *find_edits([each[1:] for each in kept]))
         return self._exemplars[source, target]
 
-    def _edges(self, forms: Sequence[Segments]) -> list[Int[np.ndarray, "form place"]]:
-        """The symbols at each edge of each form, counting inward."""
-        found = [np.zeros((len(forms), width), dtype=int) for width in _EDGES]
-        for row, form in enumerate(forms):
-            for edge, inward, width in zip(found, (form, form[::-1]), _EDGES, strict=True):
-                edge[row, : len(form)] = [self._numbers[segment] for segment in inward[:width]]
-        return found
+
+def edge_symbols(
+    forms: Sequence[Segments], widths: tuple[int, int], numbers: dict[str, int]
+) -> list[Int[np.ndarray, "form place"]]:
+    """The segments at the start of each form and at its end, counting inward, by their `numbers`, which grow."""
+    found = []
+    for step, width in zip((1, -1), widths, strict=True):
+        padded = (segment for form in forms for segment in (*form[::step], *[""] * width)[:width])
+        found.append(
+            np.array([numbers.setdefault(segment, len(numbers)) for segment in padded], int).reshape(-1, width)
+        )
+    return found
+
+
+def matching(one: Int[np.ndarray, "*batch place"], other: Int[np.ndarray, "*batch place"]) -> Int[np.ndarray, "*batch"]:
+    """How many places are alike, up to the first that differs."""
+    return np.logical_and.accumulate(one == other, axis=-1).sum(axis=-1)
 
 
 def _confidences(
@@ -131,6 +139,6 @@ def _confidences(
 ) -> Float[np.ndarray, "form edit"]:
     """The share of the other stems that each edit derives, with more weight on those whose forms are alike."""
     sides = zip(edges, exemplars.edges, strict=True)
-    matches = sum(np.logical_and.accumulate(ours[:, None] == theirs, axis=2).sum(axis=2) for ours, theirs in sides)
+    matches = sum(matching(ours[:, None], theirs) for ours, theirs in sides)
     weights = np.exp(_LIKENESS * matches) * (stems[:, None] != exemplars.stems)
     return weights @ exemplars.derives / (weights.sum(axis=1, keepdims=True) + 1)
