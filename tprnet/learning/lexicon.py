@@ -89,8 +89,8 @@ def _weighed(
     """The cells that are unattested or mispredicted, each with the probabilities of its candidates."""
     network, links = Network(grammar, data.inventory).to(device), CellLinks(paradigms.parts)
     cues = CellCues(paradigms, Classes(paradigms, grammar, derived_by(grammar, data, np.arange(len(data)), device)))
-    attested, settled = paradigms.attested, np.zeros_like(paradigms.attested)
-    settled[paradigms.stem_of[predicted], paradigms.tag_of[predicted]] = True
+    attested, wanted = paradigms.attested, np.ones_like(paradigms.attested)
+    wanted[paradigms.stem_of[predicted], paradigms.tag_of[predicted]] = False
 
     sample = range(np.searchsorted(attested.sum(axis=1).cumsum(), _AT_ONCE, side="right") or 1)
     if not (cells := list(doubtful_cells(paradigms, network, data, sample, attested))):
@@ -98,9 +98,8 @@ def _weighed(
     links.fit(cells, cues.table(cells))
     step = -(-_AT_ONCE // len(grammar.tags))
     for first in range(0, len(attested), step):
-        if cells := list(
-            doubtful_cells(paradigms, network, data, range(len(attested))[first : first + step], ~settled)
-        ):
+        stems = range(first, min(first + step, len(attested)))
+        if cells := list(doubtful_cells(paradigms, network, data, stems, wanted)):
             chances = links(cues.table(cells)).exp().split([len(cell.candidates) for cell in cells])
             yield from zip(cells, map(torch.Tensor.tolist, chances), strict=True)
 
@@ -119,11 +118,8 @@ def _listing(grammar: Grammar, paradigms: Paradigms, cell: Cell, chances: Sequen
         if base == stem and candidate.rules:
             return grammar.rules[max(candidate.rules, key=candidate.rules.__getitem__)]
         proposals = [each for each in candidate.proposals.values() if each.source.form == base]
-        return (
-            max(proposals, key=_confidence).edit.rule
-            if proposals and (candidate is best or chance >= _NOTABLE)
-            else None
-        )
+        notable = candidate is best or chance >= _NOTABLE
+        return max(proposals, key=_confidence).edit.rule if proposals and notable else None
 
     shares = {rule: chance for chance, candidate in ranked if chance >= _LISTED and (rule := writer(candidate, chance))}
     return _Listing(stem, cell.tag, base, shares)

@@ -123,9 +123,8 @@ def edge_symbols(
     found = []
     for step, width in zip((1, -1), widths, strict=True):
         padded = (segment for form in forms for segment in (*form[::step], *[""] * width)[:width])
-        found.append(
-            np.array([numbers.setdefault(segment, len(numbers)) for segment in padded], int).reshape(-1, width)
-        )
+        symbols = [numbers.setdefault(segment, len(numbers)) for segment in padded]
+        found.append(np.array(symbols, dtype=int).reshape(-1, width))
     return found
 
 
