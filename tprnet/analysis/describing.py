@@ -1,5 +1,6 @@
 """Reading an analysis off a network, and checking it against the network."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import cycle, islice
 
@@ -84,13 +85,16 @@ def _rule(model: Model, grammar: Grammar, number: int, covered: list[Example], p
     def written(pair: Example) -> list:
         return list(rule.write(base(pair), annotate(base(pair), inventory), inventory))
 
-    listed = (Example(e.stem, "", e.tags) for e in grammar.lexicon if any(at == number for at, _ in e.shares))
-    shown = (
-        [pair for pair in covered if spell(pair.stem) not in grammar.alternating][:40]
-        or list(islice(listed, 40))
-        or [p for p in pool if spell(p.output) == "".join(each.segment for each in written(p))][:40]
-        or pool[:40]
-    )
+    def derived() -> Iterator[Example]:
+        """Pairs that the rule could have written; for a rule that only the lexicon has, its likeliest cells."""
+        if any(case.rule == number for case in grammar.cases):
+            return (pair for pair in pool if spell(pair.output) == "".join(each.segment for each in written(pair)))
+        listed = [(share, entry) for entry in grammar.lexicon for at, share in entry.shares if at == number]
+        most = max((share for share, _ in listed), default=0)
+        return (Example(entry.stem, "", entry.tags) for share, entry in listed if share >= min(most, 0.5))
+
+    plain = (pair for pair in covered if spell(pair.stem) not in grammar.alternating)
+    shown = list(islice(plain, 40)) or covered[:40] or list(islice(derived(), 40)) or pool[:40]
 
     def clarity(pair: Example) -> tuple[int, bool, int]:
         """The clearest example shows every piece, has an onset, and is neither very short nor long."""
