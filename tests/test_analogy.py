@@ -82,3 +82,14 @@ def test_a_noun_gets_no_entry_for_a_verbs_cells():
     net = fit(rows[:-1])
     assert net.score(rows[-1:]) == 1
     assert not {entry.stem for entry in net.describe().grammar.lexicon} & set(STEMS[:38])
+
+
+def test_exceptions_in_other_cells_do_not_bend_a_cell_that_has_none():
+    chance, stems = random.Random(0), Language(22, 4, 8, False, False, 0).stems(400, seed=1)
+    rows = [
+        (stem, chance.choice(stems) if chance.random() < 0.12 else prefixes[number % 2] + stem, f"V;T{tag}")
+        for tag, prefixes in enumerate([("na", "gi"), ("mo", "pu"), ("ke", "su"), ("bi", "la")])
+        for number, stem in enumerate(stems[:80])
+    ]
+    lengthened = [(stem, f"{stem[:2]}ː{stem}", "V;PL") for stem in stems]
+    assert fit(rows + lengthened[:70]).score(lengthened[100:]) == 1

@@ -24,7 +24,7 @@ _MOST_CASES = 60
 _MOST_RETRIED = 8
 _AMONG_EXCEPTIONS, _CLEAR = 0.4, 0.05  # a rule needs this share of the exceptions' number, or of the derived pairs
 _MINOR = 0.15  # the share of pairs from which a rule is kept though nothing predicts it
-_CLASS = 3  # or the number, if a stem's other cells may
+_CLASS = 3  # or their number, where a stem's other cells may predict it
 _FAMILIAR = 7.5  # bits
 _BROAD = 12.0  # bits for a condition that every stem meets
 _FUSSY = 6  # a strictness that admits only conditions with few counterexamples
@@ -136,12 +136,8 @@ class Selection:
         # Among many typos, a few will look alike and meet some condition by chance.
         stands_out = by_rule >= min(_AMONG_EXCEPTIONS * (self.weights.sum() - hits.sum()), _CLEAR * hits.sum())
         picked = (np.isin(range(len(cases)), likeliest) | np.isin([case.rule for case in cases], favoured)) & stands_out
-        kept = list(
-            compress(
-                cases,
-                picked | varying | self.has_classes & (hits >= _CLASS) | (hits >= min(_MINOR * hits.sum(), hits.max())),
-            )
-        )
+        enough = min(_MINOR * hits.sum(), hits.max(), _CLASS if self.has_classes else np.inf)
+        kept = list(compress(cases, picked | varying | (hits >= enough)))
         return [*kept[:-1], self._always[kept[-1].rule]] if all(case.condition for case in kept) else kept
 
     def grow(self, start: Sequence[Choice] = (), thorough: bool = False) -> list[Choice]:

@@ -35,7 +35,7 @@ _EVIDENCE = 120  # pairs that one round rounds its rules on
 _CHANGED = 3  # rules of each round that changes are sought for
 _MOST_ROUNDS = 16
 _LAST_RESORTS = (Stage(spans=4), Stage(detailed=True))  # tried only if many pairs are left
-_WORN_OUT, _HARD = 2, 0.4  # a round that so many tags did without is tried only if this share of the pairs is left
+_WORN_OUT, _HARD = 2, 0.4  # a round that so many tags did without is still tried if this share of the pairs is left
 _MOST_LEFT = 500  # unexplained pairs that new pairings of halves are tried on
 _MOST_SHARED = 2000  # pairs that shared changes are learned from
 
@@ -128,7 +128,9 @@ class Growth:
             return
         evidence = self.evidence(np.arange(len(self.rows)), _MOST_SHARED)
         missed = self.evidence(left, _MOST_LEFT) if len(self.groups) > 1 and len(left) else None
-        self.pool, self.cases = sharing(self.pool, [rule for rule, _ in used.most_common()], evidence, missed), {}
+        exact = {self.pool.rules[c.rule] for tags, own in self.cases.items() if not len(self._left(tags)) for c in own}
+        commonest = [rule for rule, _ in used.most_common()]
+        self.pool, self.cases = sharing(self.pool, commonest, exact, evidence, missed), {}
         for tags in self.groups:
             self.cases[tags] = self._select(tags)[0]
         # Sharing smooths over noise. Where there is hardly any, it must lose no pair.
@@ -155,7 +157,9 @@ class Growth:
     def _try(self, tags: str | None, wanted: np.ndarray, stage: Stage) -> bool:
         """Train one round, and say whether it helped. One that keeps failing for other tags is kept for hard cases."""
         members, before = self.groups[tags], self._length
-        if len(self._failed[stage] - {tags}) >= _WORN_OUT and len(self._left(tags)) < _HARD * len(members):
+        splintered = not stage.focused and sum(bool(case.condition) for case in self.cases[tags]) > 1
+        hard = splintered or len(self._left(tags)) >= _HARD * len(members)
+        if len(self._failed[stage] - {tags}) >= _WORN_OUT and not hard:
             return False
         self._train(wanted, members, stage)
         helped = self._reselect(tags)

@@ -1,6 +1,6 @@
 """A second pool of candidates, in which what one rule has shown serves the others."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from tprnet.grammar.rules import Rule
 from tprnet.learning.arranging import without_idle_spans
@@ -14,10 +14,13 @@ _MOST_RECOMBINED = 60
 _CLEARLY_WORSE = 0.1  # the share of a rule's pairs
 
 
-def sharing(pool: Pool, used: Sequence[Rule], evidence: Evidence, missed: Evidence | None) -> Pool:
+def sharing(
+    pool: Pool, used: Sequence[Rule], exact: Container[Rule], evidence: Evidence, missed: Evidence | None
+) -> Pool:
     """The pool's rules, with and without the changes that they can share.
 
     The halves of the rules `used`, commonest first, are also paired anew wherever that nearly derives a `missed` pair.
+    Those that are `exact` serve a tag that has no exceptions.
     """
     bare = {rule: without_idle_spans(evidence, skeleton(rule)) for rule in [*used, *pool.rules] if rule.is_rounded}
     skeletons = list(bare.values())
@@ -30,6 +33,7 @@ def sharing(pool: Pool, used: Sequence[Rule], evidence: Evidence, missed: Eviden
     found.add([*shared.values(), *skeletons, *(rule for rule in pool.rules if not rule.is_rounded)])
     for rule in filter(bare.__contains__, used):  # it keeps its own changes only if the shared ones do clearly worse
         derived = pool.derives[rule]
-        if (derived & ~found.derives[shared[bare[rule]]]).sum() >= max(2, _CLEARLY_WORSE * derived.sum()):
+        lost = (derived & ~found.derives[shared[bare[rule]]]).sum()
+        if lost >= (1 if rule in exact else max(2, _CLEARLY_WORSE * derived.sum())):
             found.add([rule])
     return found
