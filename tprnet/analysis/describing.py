@@ -83,7 +83,8 @@ def _rule(model: Model, grammar: Grammar, number: int, covered: list[Example], p
         return grammar.base(inventory.split(pair.stem), pair.tags)
 
     def written(pair: Example) -> list:
-        return list(rule.write(base(pair), annotate(base(pair), inventory), inventory))
+        form = base(pair)
+        return list(rule.write(form, annotate(form, inventory), inventory))
 
     def derived() -> Iterator[Example]:
         """Pairs that the rule could have written; for a rule that only the lexicon has, its likeliest cells."""

@@ -124,7 +124,7 @@ class Parser:
         """The lexicon's entries, by each of their rules and the word that it writes."""
         found: dict[tuple[int, str], list[Entry]] = {}
         for entry in self.grammar.lexicon:
-            base = entry.alternant or self.inventory.split(entry.stem)
+            base = self.grammar.base(self.inventory.split(entry.stem), entry.tags)
             places = annotate(base, self.inventory)
             for rule, _ in entry.shares:
                 found.setdefault((rule, self.grammar.rules[rule].spell(base, places, self.inventory)), []).append(entry)

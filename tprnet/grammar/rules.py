@@ -225,7 +225,9 @@ class Grammar:
         """The probability of each rule. What is left of 1 is the chance of an exception."""
         shares, left = [0.0] * len(self.rules), 1.0
         if entry := self.entries.get(("".join(stem), tags)):
-            return list(map(dict(entry.shares).get, range(len(shares)), shares))
+            for rule, share in entry.shares:
+                shares[rule] = share
+            return shares
         cases, tendencies = self._by_tags.get(tags) or self._by_tags[None]
         for case in cases:
             if holds(case.when, places):

@@ -68,7 +68,7 @@ class CellCues:
                 grams, output = _trigrams(candidate.output), forms.setdefault(candidate.output, len(forms))
                 by_edits = {tag: proposal.confidence for tag, proposal in candidate.proposals.items()}
                 for tag, form, added, lost, shares in known:
-                    by_class = sum(shares.get(rule, 0) for rule in candidate.rules) if candidate.rules else 0
+                    by_class = sum(shares.get(rule, 0) for rule in candidate.rules)
                     measured += by_edits.get(tag, 0), by_class, len(added & grams), len(lost - grams)
                     links += len(own), cell.tag, tag
                     pairs += form, output

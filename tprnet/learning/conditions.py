@@ -121,9 +121,8 @@ class TestTable:
             )
             hopeful = sums[0] - bits > best.gain
             sums, totals = sums[:, hopeful], totals[:, hopeful.nonzero()[0], 0]
-            price = np.where(
-                np.abs(sums - totals).max(axis=0) < 1e-3, np.inf, bits[hopeful]
-            )  # a test must rule some out
+            idle = np.abs(sums - totals).max(axis=0) < 1e-3
+            price = np.where(idle, np.inf, bits[hopeful])
             gains, hopes = np.full((2, *bits.shape), -np.inf)
             gains[hopeful], hopes[hopeful] = gain(sums, 1.0) - price, gain(sums, 0.15) - price
             grown: dict[bytes, tuple[tuple[int, ...], np.ndarray, float]] = {}

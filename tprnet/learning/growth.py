@@ -101,7 +101,8 @@ class Growth:
     def _grow(self, tags: str | None) -> None:
         """Exact copying is tried first, on what is left each time. Then segments may change."""
         members = self.groups[tags]
-        self.cases[tags], self._length = self._select(tags)
+        self.cases[tags], selection = self._select(tags)
+        self._length = selection.length(self.cases[tags])
         exact, changing = [Stage(), Stage(spans=3)], list(self._changing_stages(members))
         self._rounds(tags, exact, patience=2)
         # These see all the pairs, lest a rule for each vowel hide one rule with a change.
@@ -138,10 +139,10 @@ class Growth:
             self.pool, self.cases = before
 
     def _settle(self, tags: str | None) -> Settled:
-        settled = Settled(self._select(tags)[0])
-        if len(settled.cases) > 1:
-            selection, varies = self._selection(tags, searching=True), self.varies[self.groups[tags]]
-            settled = settle(selection, settled.cases, self.pool.rules, varies, self.data.inventory)
+        cases, selection = self._select(tags)
+        settled = Settled(cases)
+        if len(cases) > 1:
+            settled = settle(selection, cases, self.pool.rules, self.varies[self.groups[tags]], self.data.inventory)
         self.cases[tags] = settled.cases
         return settled
 
@@ -177,7 +178,8 @@ class Growth:
 
     def _reselect(self, tags: str | None) -> bool:
         """Choose the cases again from the pool, and say whether they got shorter."""
-        cases, length = self._select(tags)
+        cases, selection = self._select(tags)
+        length = selection.length(cases)
         if better := length < self._length - 1e-6 or (bool(cases) and not self.cases[tags]):
             self.cases[tags], self._length = cases, length
         return better
@@ -215,15 +217,14 @@ class Growth:
         is_wanted = np.isin(evidence.rows, self.rows[wanted])
         self.pool.add([with_changes(rule, evidence, is_wanted) for rule in dict.fromkeys(rules) if rule.is_rounded])
 
-    def _select(self, tags: str | None) -> tuple[list[Choice], float]:
-        """The best cases that the pool allows, and their description length."""
+    def _select(self, tags: str | None) -> tuple[list[Choice], Selection]:
+        """The best cases that the pool allows, and the selection that measures them."""
         members = self.groups[tags]
         cases, alone = self._single_rule(members), not self._paid(tags)
         if not self.pool.rules or (cases and self.pool.derived[members, cases[0].rule].all() and alone):
-            return cases, self._selection(tags).length(cases)
+            return cases, self._selection(tags)
         selection = self._selection(tags, searching=True)
-        cases = selection.grow(self.cases.get(tags, ())) or cases
-        return cases, selection.length(cases)
+        return selection.grow(self.cases.get(tags, ())) or cases, selection
 
     def _paid(self, tags: str | None) -> list[Rule]:
         return [self.pool.rules[case.rule] for other, cases in self.cases.items() if other != tags for case in cases]
