@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from tests.conftest import fit
 from tprnet import ReduplicationNet, TprnetWarning, read_corpus
+from tprnet.forms.dataset import prepare
 from tprnet.forms.encoding import decode, decode_text, encode
 from tprnet.forms.inventory import Inventory
 from tprnet.forms.segmenter import Segmenter
@@ -29,6 +30,14 @@ def test_segments(segments):
 )
 def test_classes(kind, segments):
     assert {Inventory().class_of(segment) for segment in segments.split()} == {kind}
+
+
+def test_greek_letters_are_phonetic_symbols_among_latin_ones():
+    greek, latin = (prepare([(stem, stem + stem)], Inventory()).inventory for stem in ("θαλο", "θaλoki"))
+    assert "aspirated" in greek.features_of("θ")
+    assert greek.features_of("ά") == greek.features_of("α") | {"◌\u0301"}
+    assert "continuant" in latin.features_of("θ")
+    assert not latin.features_of("λ")
 
 
 @given(TRICKY, st.sampled_from([(), ("ng", "ngʷ", "n")]))

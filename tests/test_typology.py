@@ -97,6 +97,22 @@ def test_a_change_extends_to_segments_not_seen_undergoing_it():
     assert devoicing.predict("gomu") == "gokomu"
 
 
+@pytest.mark.parametrize(
+    ("seen", "unseen", "rests"),
+    [
+        ("θτ φπ ππ ττ κκ λλ μμ γγ", "χκ", ["αλω", "ιμα", "ολε", "υρι"]),
+        ("бп дт зс пп тт кк сс лл мм", "жш", ["ала", "имо", "оне", "уры"]),
+    ],
+    ids=["Greek deaspiration", "Cyrillic devoicing"],
+)
+def test_a_change_extends_within_another_alphabet(seen, unseen, rests, here):
+    def pairs(onsets):
+        return [(old + rest, new + rest[0] + old + rest) for old, new in onsets.split() for rest in rests]
+
+    fit(pairs(seen)).save("model.json")
+    assert ReduplicationNet.load("model.json").score(pairs(unseen)) == 1
+
+
 def test_a_users_feature_table_makes_the_classes(here):
     (here / "features.csv").write_text(
         "segment,strong\n" + "".join(f"{c},{'+' if c in 'пкз' else '-'}\n" for c in "пкзтмнл")

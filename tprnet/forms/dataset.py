@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tprnet.errors import InputError
-from tprnet.forms import limits, sounds
+from tprnet.forms import alphabets, features, limits, sounds
 from tprnet.forms.corpus import Corpus, Pairs
 from tprnet.forms.encoding import EMPTY, FIRST_SEGMENT, Words, encode
 from tprnet.forms.inventory import Inventory
@@ -46,7 +46,7 @@ def prepare(pairs: Corpus | Pairs, settings: Inventory) -> Dataset:
     inventory = replace(settings, segmenter=segmenter).extended(sorted(present))
     table = np.array([EMPTY] * FIRST_SEGMENT + [inventory.numbers.get(s, EMPTY) for s in alphabet], np.int32)
     stems, outputs = stems.renumbered(table), outputs.renumbered(table)
-    return Dataset(corpus, _with_y_settled(inventory, stems), stems, outputs)
+    return Dataset(corpus, _with_alphabet_read(_with_y_settled(inventory, stems)), stems, outputs)
 
 
 def split_junctions(stems: Words, outputs: Words, alphabet: Segments) -> Words:
@@ -92,3 +92,15 @@ def _with_y_settled(inventory: Inventory, stems: Words) -> Inventory:
     beside = (before | after)[is_y[stems.symbols]]
     glide = 2 * beside.sum() > len(beside) or not len(beside)
     return replace(inventory, classes={**inventory.classes, "y": "consonant" if glide else "vowel"})
+
+
+def _with_alphabet_read(inventory: Inventory) -> Inventory:
+    """Give the letters of Greek or Cyrillic data the features of their sounds."""
+    if inventory.own_features:
+        return inventory
+    found = {
+        segment: features.library_features(sound, kind)
+        for segment, sound in alphabets.readings(inventory.segments).items()
+        if (kind := inventory.class_of(segment)) != "mark"
+    }
+    return replace(inventory, features={**found, **inventory.features})

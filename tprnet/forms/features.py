@@ -4,7 +4,7 @@ import unicodedata
 from functools import cache, lru_cache
 from typing import Any
 
-from tprnet.forms import sounds
+from tprnet.forms import alphabets, sounds
 
 # soundvectors' features, under the names that descriptions use. Each is privative here: + or nothing.
 LIBRARY_FEATURES = {
@@ -44,6 +44,11 @@ def _library() -> tuple[dict[str, str], Any]:
     return get_CLTS()[1], SoundVectors()
 
 
+def outside_ipa(letters: str) -> bool:
+    """Whether some letter is Greek or Cyrillic and no IPA symbol. CLTS would take λ for a misspelled ʎ."""
+    return any(alphabets.script_of(c) in alphabets.ALPHABETS and c not in IPA_LETTERS for c in letters.lower())
+
+
 @lru_cache(maxsize=1 << 14)
 def library_features(segment: str, sound_class: sounds.SoundClass) -> frozenset[str]:
     """The features that CLTS gives the segment, or else its bare letters; none if it knows neither.
@@ -53,8 +58,6 @@ def library_features(segment: str, sound_class: sounds.SoundClass) -> frozenset[
     """
     names, vectors = _library()
     letters = sounds.decompose(segment)[0].lower()
-    if any(unicodedata.name(c, "").startswith(("GREEK", "CYRILLIC")) and c not in IPA_LETTERS for c in letters):
-        return frozenset()  # CLTS would take λ for a misspelled ʎ
     if sound_class == "consonant":
         letters = "j" if letters == "y" else "ʔ" if letters and letters in sounds.APOSTROPHES else letters
     for spelling in (unicodedata.normalize("NFD", segment), segment, letters):

@@ -53,10 +53,11 @@ class Inventory:
         return self._classes.setdefault(segment, self.classes.get(segment, inherited))
 
     def features_of(self, segment: str) -> frozenset[str]:
+        letters = sounds.decompose(segment)[0]
         if segment in self.features:
             found = self.features[segment]
-        elif self.own_features:
-            found = self.features.get(sounds.decompose(segment)[0], frozenset())
+        elif self.own_features or features.outside_ipa(letters):
+            found = self.features.get(letters, frozenset())
         else:
             kind = self.class_of(segment)
             found = frozenset() if kind == "mark" else features.library_features(segment, kind)
@@ -96,9 +97,11 @@ class Inventory:
 
     @cached_property
     def by_features(self) -> dict[tuple[SoundClass, frozenset[str]], list[str]]:
-        """The segments of each class and set of features: the inventory's own, then the IPA's other letters."""
+        """The segments of each class and set of features: the inventory's own, then its alphabet's other letters."""
+        has_alphabet = any("consonantal" in has and features.outside_ipa(s) for s, has in self.features.items())
+        others = () if self.own_features else self.features if has_alphabet else features.IPA_LETTERS
         found: dict[tuple[SoundClass, frozenset[str]], list[str]] = {}
-        for segment in dict.fromkeys([*self.segments, *("" if self.own_features else features.IPA_LETTERS)]):
+        for segment in dict.fromkeys([*self.segments, *others]):
             found.setdefault((self.class_of(segment), self.features_of(segment)), []).append(segment)
         return found
 

@@ -39,7 +39,7 @@ class Modify:
 
 @dataclass(frozen=True)
 class Shift:
-    """Turn features `on` and `off`. A segment is kept if the inventory and the IPA both lack the result."""
+    """Turn features `on` and `off`. A segment is kept if the inventory and its alphabet both lack the result."""
 
     on: tuple[str, ...] = ()
     off: tuple[str, ...] = ()
