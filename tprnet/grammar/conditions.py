@@ -33,6 +33,10 @@ class Test:
             raise InputError(f"{self.path!r:.80} is not a path, such as ('start', 'next vowel').")
 
     def holds(self, places: Places, here: int = 0) -> bool:
+        return (self.has in places[self.reach(places, here)]) == self.truth
+
+    def reach(self, places: Places, here: int = 0) -> int:
+        """The place that the path leads to."""
         last = len(places) - 1
         at = {"start": 0, "end": last, "here": here}[self.path[0]]
         for step in self.path[1:]:
@@ -42,7 +46,7 @@ class Test:
             else:
                 behind = range(at - 1, -last - 1 if move == "around" else 0, -1)
                 at = next((to % len(places) for to in behind if unit in places[to]), 0)
-        return (self.has in places[at]) == self.truth
+        return at
 
 
 Condition = tuple[Test, ...]  # all must hold

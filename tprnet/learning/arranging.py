@@ -6,11 +6,12 @@ import numpy as np
 from jaxtyping import Bool
 
 from tprnet.grammar.landmarks import END, START, Cut, Landmark
-from tprnet.grammar.rules import Affix, Piece, Rule, Span
+from tprnet.grammar.rules import Affix, Piece, Rule, Span, is_base
 from tprnet.learning.evidence import DERIVED, Evidence
 
 _OFTEN = 0.3  # the share of words in which two spans must overlap
 _SELDOM = 0.25
+_RARELY = 0.1
 
 
 def arrange(evidence: Evidence, pieces: list[Piece]) -> Rule:
@@ -48,6 +49,23 @@ def without_idle_spans(evidence: Evidence, rule: Rule) -> Rule:
         or evidence.inside(piece)[words].any(axis=1).mean() > _SELDOM
     ]
     return arrange(evidence, pieces) if 0 < len(pieces) < len(rule.pieces) else rule
+
+
+def without_idle_trims(evidence: Evidence, rule: Rule) -> Rule:
+    """A cut counted from the far edge, which trims hardly any of a rule's words, would truncate every long stem."""
+    words, pieces = evidence.fit_of(rule.pieces, lenient=True) > DERIVED, list(rule.pieces)
+
+    def idle(cut: Cut, edge: Landmark) -> bool:
+        trimmed = (evidence.at(cut) != evidence.at(edge))[words].sum()
+        far = isinstance(cut, Landmark) and cut.from_start != edge.from_start
+        return bool(far and trimmed < max(2, _RARELY * words.sum()) and 2 * trimmed < words.sum())
+
+    base = {number: piece for number, piece in enumerate(pieces) if is_base(piece)}
+    for number, span in base.items():
+        start = START if number == min(base) and idle(span.start, START) else span.start
+        end = END if number == max(base) and idle(span.end, END) else span.end
+        pieces[number] = replace(span, start=start, end=end)
+    return Rule(tuple(pieces))
 
 
 def _reading(

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Container, Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -96,17 +97,29 @@ class Tokens:
         self.worth = (bits * np.where(mismatches > 0, wanted / np.maximum(mismatches, 1), 1))[self.word]
 
     def learn(self, domains: Sequence[Domain], gain: Gain) -> list[Learned]:
-        """The changes that pay, each overruling those after it."""
+        """The changes that pay, each overruling those after it. A new one goes first or last."""
         learned: list[Learned] = []
         written, several = self.source, len(np.unique(self.word[self.to_mend])) > 1
-        while several and len(learned) < _MOST_CHANGES and (best := self._best_change(written, domains, gain)):
-            learned.insert(0, best)
-            written = np.where(best.applies, self.results[best.change.operation], written)
+        untouched = np.ones(len(written), dtype=bool)
+        while several and len(learned) < _MOST_CHANGES:
+            reaches = [np.ones_like(untouched), untouched][: 1 + bool(learned)]
+            if (found := self._best_change(written, domains, gain, reaches)) is None:
+                break
+            best, goes_last = found
+            learned.insert(len(learned) * goes_last, best)
+            written = np.where(best.applies & reaches[goes_last], self.results[best.change.operation], written)
+            untouched &= ~best.applies
         strengths = self.strengths(learned) if learned else ()
         return [e._replace(change=replace(e.change, strength=s)) for e, s in zip(learned, strengths, strict=True)]
 
-    def _best_change(self, written: Int[np.ndarray, "token"], domains: Sequence[Domain], gain: Gain) -> Learned | None:
-        """The operation, domain and condition that save most bits on what is `written` so far, if any do."""
+    def _best_change(
+        self,
+        written: Int[np.ndarray, "token"],
+        domains: Sequence[Domain],
+        gain: Gain,
+        reaches: Sequence[Bool[np.ndarray, "token"]],
+    ) -> tuple[Learned, int] | None:
+        """The change that saves most bits on what is `written` so far, if any does, and which of `reaches` it has."""
         best, best_gain, right = None, 0.0, written == self.observed
         mended = {
             (operation, target): self.worth * (self.results[operation] == self.observed) * ~right * self._have(target)
@@ -115,16 +128,17 @@ class Tokens:
         promising = sorted(mended, key=lambda option: option[0].bits - mended[option].sum())
         for operation, target in promising[:_MOST_OPERATIONS]:
             mends, spoils = mended[operation, target], self.worth * (self.results[operation] != self.observed) * right
-            for domain in domains:
+            for (number, reach), domain in product(enumerate(reaches), domains):
                 inside, price = domain.tokens & self._have(target), costs.CHANGE + operation.bits + domain.bits
-                if (mends * inside).sum() - price <= best_gain:
+                reached = inside & reach
+                if (mends * reached).sum() - price <= best_gain or (number and not spoils[inside & ~reach].any()):
                     continue
-                found = self.table.best(np.stack([mends, spoils], axis=1) * inside[:, None], gain)
+                found = self.table.best(np.stack([mends, spoils], axis=1) * reached[:, None], gain)
                 if found.gain - price > best_gain:
-                    shown = tuple(np.unique(self.piece[found.met & inside & (mends > 0)]).tolist())
+                    shown = tuple(np.unique(self.piece[found.met & reached & (mends > 0)]).tolist())
                     change = Change(operation, (Test(("here",), target), *found.condition))
                     acts = inside if domain.site else inside & np.isin(self.piece, shown)
-                    best, best_gain = Learned(change, domain, shown, found.met & acts), found.gain - price
+                    best, best_gain = (Learned(change, domain, shown, found.met & acts), number), found.gain - price
         return best
 
     def strengths(self, learned: list[Learned]) -> list[float]:

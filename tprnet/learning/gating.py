@@ -122,11 +122,15 @@ class Selection:
         return fit_reliabilities(met, right, self.weights, self.tally(cases).reliabilities)
 
     def without_strays(
-        self, cases: list[Choice], varies: Bool[np.ndarray, "row"], favoured: Int[np.ndarray, "row"] | tuple[()] = ()
+        self,
+        cases: list[Choice],
+        varies: Bool[np.ndarray, "row"],
+        favoured: Int[np.ndarray, "row"] | tuple[()] = (),
+        spared: Int[np.ndarray, "some"] | tuple[()] = (),
     ) -> list[Choice]:
         """A rare rule that nothing predicts is no rule: its pairs are exceptions.
 
-        `varies` marks free variants. `favoured` are the rules that tendencies pick.
+        `varies` marks free variants. `favoured` are the rules that tendencies pick. Those `spared` stay.
         """
         if len(cases) < 2:
             return cases
@@ -135,9 +139,10 @@ class Selection:
         by_rule = np.array([hits[[other.rule == case.rule for other in cases]].sum() for case in cases])
         # Among many typos, a few will look alike and meet some condition by chance.
         stands_out = by_rule >= min(_AMONG_EXCEPTIONS * (self.weights.sum() - hits.sum()), _CLEAR * hits.sum())
-        picked = (np.isin(range(len(cases)), likeliest) | np.isin([case.rule for case in cases], favoured)) & stands_out
+        rules = [case.rule for case in cases]
+        picked = (np.isin(range(len(cases)), likeliest) | np.isin(rules, favoured)) & stands_out
         enough = min(_MINOR * hits.sum(), hits.max(), _CLASS if self.has_classes else np.inf)
-        kept = list(compress(cases, picked | varying | (hits >= enough)))
+        kept = list(compress(cases, picked | np.isin(rules, spared) | varying | (hits >= enough)))
         return [*kept[:-1], self._always[kept[-1].rule]] if all(case.condition for case in kept) else kept
 
     def grow(self, start: Sequence[Choice] = (), thorough: bool = False) -> list[Choice]:

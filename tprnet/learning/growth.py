@@ -142,7 +142,9 @@ class Growth:
         cases, selection = self._select(tags)
         settled = Settled(cases)
         if len(cases) > 1:
-            settled = settle(selection, cases, self.pool.rules, self.varies[self.groups[tags]], self.data.inventory)
+            members, inventory = self.groups[tags], self.data.inventory
+            stems = [self.data.stems.segments(row, inventory.segments) for row in self.rows[members].tolist()]
+            settled = settle(selection, cases, self.pool.rules, stems, self.varies[members], inventory)
         self.cases[tags] = settled.cases
         return settled
 

@@ -58,6 +58,7 @@ def _sites(rule: Rule, number: int) -> Iterator[tuple[Site, float]]:
     role = "copy" if span.reduplicant else "base"
     yield role, 0.5
     yield "anywhere", 2.0
+    yield "later" if number else "first", 1.5  # the first piece is a prefix's copy, but an infix's base
     if not span.reduplicant and any(other.reduplicant for other in rule.spans):
         yield "base of a copy", 2.0
     for side, beside in (("after", rule.pieces[:number][-1:]), ("before", rule.pieces[number + 1 :][:1])):

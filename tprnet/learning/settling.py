@@ -9,11 +9,13 @@ import torch
 from jaxtyping import Bool, Float
 
 from tprnet.forms.inventory import Inventory
+from tprnet.forms.segmenter import Segments
 from tprnet.grammar.rules import Rule
 from tprnet.layers.gate import as_logits, first_taker
 from tprnet.learning.changes import skeleton
 from tprnet.learning.gating import Choice, Selection
 from tprnet.learning.halves import halves
+from tprnet.learning.minor_rules import FEWEST_PAIRS, minor_cases
 from tprnet.learning.tendencies import Cues, Tendencies, Tilt
 
 FEW_EXCEPTIONS = 0.05  # the share of pairs up to which a grammar counts as regular
@@ -33,6 +35,7 @@ def settle(
     selection: Selection,
     cases: list[Choice],
     rules: Sequence[Rule],
+    stems: Sequence[Segments],
     varies: Bool[np.ndarray, "row"],
     inventory: Inventory,
 ) -> Settled:
@@ -45,14 +48,18 @@ def settle(
     sides = zip(("start", "end"), *(halves(skeleton(rules[case.rule])) for case in cases), strict=True)
     idle = [edge for edge, *found in sides if len(set(found)) == 1]  # where all the rules do the same
     selection = replace(selection, table=selection.table.wary_of(idle), variable=True)
-    settled = Settled(selection.grow(cases, thorough=True) or cases)
+    cases = selection.grow(cases, thorough=True) or cases
+    settled = Settled(cases)
+    if varied := len(Settled(selection.without_strays(cases, varies)).rules) > 1:  # or else the rest may be typos
+        settled = Settled([*cases, *minor_cases(selection, cases, rules, stems, inventory)])
     if len(used := settled.rules) < 2:
         return settled
     # Rules that will be dropped as strays still show which stems do not take the others.
     shares = _shares(selection, settled)
     cues = Cues.of(selection.table, sorted({"start", "end"} - set(idle)), [rules[at] for at in used], inventory)
     tendencies = Tendencies(cues, shares, selection.derived[:, used], selection.weights)
-    settled = Settled(selection.without_strays(settled.cases, varies, np.take(used, tendencies.favoured)))
+    favoured, predicted = np.take(used, tendencies.favoured), np.compress(tendencies.hits >= FEWEST_PAIRS, used)
+    settled = Settled(selection.without_strays(settled.cases, varies, favoured, predicted if varied else ()))
     if len(settled.rules) < 2 or (tendencies.favoured == shares.argmax(axis=1)).all():
         return settled
     return Settled(settled.cases, tendencies.among(np.isin(used, settled.rules)))

@@ -3,7 +3,7 @@
 from collections.abc import Container, Sequence
 
 from tprnet.grammar.rules import Rule
-from tprnet.learning.arranging import without_idle_spans
+from tprnet.learning.arranging import without_idle_spans, without_idle_trims
 from tprnet.learning.changes import skeleton
 from tprnet.learning.evidence import DERIVED, Evidence
 from tprnet.learning.halves import recombined
@@ -22,7 +22,11 @@ def sharing(
     The halves of the rules `used`, commonest first, are also paired anew wherever that nearly derives a `missed` pair.
     Those that are `exact` serve a tag that has no exceptions.
     """
-    bare = {rule: without_idle_spans(evidence, skeleton(rule)) for rule in [*used, *pool.rules] if rule.is_rounded}
+    bare = {
+        rule: without_idle_trims(evidence, without_idle_spans(evidence, skeleton(rule)))
+        for rule in dict.fromkeys([*used, *pool.rules])
+        if rule.is_rounded
+    }
     skeletons = list(bare.values())
     if missed is not None:
         paired = recombined(dict.fromkeys(bare.get(rule, rule) for rule in used[:_MOST_RECOMBINED]))

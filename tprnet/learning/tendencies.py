@@ -1,7 +1,7 @@
 """Tendencies: weighted tests that tilt the gate's odds, where no condition decides between rules."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,16 +9,17 @@ import torch
 from jaxtyping import Bool, Float
 from torch import Tensor
 
-from tprnet.forms.inventory import Inventory
+from tprnet.forms.inventory import CLASSES, Inventory
 from tprnet.grammar.conditions import Condition, Test
 from tprnet.grammar.rules import HEAVIEST, Rule
 from tprnet.learning.conditions import TestTable
 from tprnet.learning.descent import descend
 
 _MOST = 100  # tendencies for one tag
-_SCALE, _TYPICAL_BITS = 0.45, 6.0  # the prior's width for a test of so many bits; it halves with four more
-_AFFINITY = 2.0  # how much wider it is where a test names what the rule's own affix has
-_STRING = 0.8  # its width for a stem's first, or last, two or three segments
+_SCALE, _TYPICAL_BITS = 0.58, 6.0  # the prior's width for a test of so many bits; it halves with four more
+_AFFINITY = 3.0  # how much wider it is where a test names what the rule's own affix has
+_OUTERMOST, _SHAPE, _IDENTITY = 1.5, 1.5, 1.25  # or looks at the edge segment, asks for C or V, or names a segment
+_STRING = 1.2  # its width for a stem's first, or last, two or three segments
 _BIAS = 3.0  # and for a rule's overall odds
 _FAINT = 0.015  # the least spread of log odds over the stems for which a test is kept
 _INWARD = {"start": "next segment", "end": "previous segment"}
@@ -37,18 +38,23 @@ class Cues(NamedTuple):
     widths: Float[np.ndarray, "cue rule"]
 
     @classmethod
-    def of(cls, table: TestTable, edges: Iterable[str], rules: Sequence[Rule], inventory: Inventory) -> "Cues":
+    def of(cls, table: TestTable, edges: Sequence[str], rules: Sequence[Rule], inventory: Inventory) -> "Cues":
         """Every single test, and the strings that stems have at the `edges` where the rules differ."""
-        bits = (table.bits + table.path_bits)[: len(table.tests), None]
-        widths = (
-            _SCALE * 2 ** ((_TYPICAL_BITS - bits) / 4) * np.where(_akin(table.tests, rules, inventory), _AFFINITY, 1)
-        )
+        bits = (table.bits + table.path_bits)[: len(table.tests)]
+        own = _SCALE * 2 ** ((_TYPICAL_BITS - bits) / 4) * [_salience(test, edges) for test in table.tests]
+        widths = own[:, None] * np.where(_akin(table.tests, rules, inventory), _AFFINITY, 1)
         strings = [columns for edge in edges for columns in _strings(table, edge)]
         return cls(
             [(test,) for test in table.tests] + [tuple(table.tests[at] for at in columns) for columns in strings],
             np.column_stack([table.results, *(table.results[:, columns].all(axis=1) for columns in strings)]),
             np.pad(widths, ((0, len(strings)), (0, 0)), constant_values=_STRING),
         )
+
+
+def _salience(test: Test, edges: Sequence[str]) -> float:
+    outermost = any(test.path == (edge, _INWARD[edge]) for edge in edges)
+    shape = test.has in ("vowel", "consonant", "start", "end")
+    return _OUTERMOST**outermost * _SHAPE**shape * _IDENTITY ** test.has.startswith("/")
 
 
 def _strings(table: TestTable, edge: str) -> Iterator[list[int]]:
@@ -61,14 +67,13 @@ def _strings(table: TestTable, edge: str) -> Iterator[list[int]]:
 
 
 def _akin(tests: Sequence[Test], rules: Sequence[Rule], inventory: Inventory) -> Bool[np.ndarray, "test rule"]:
-    """Whether a test names a property that sets a rule's affix consonants apart: affixes seek or shun their like."""
+    """Whether a test names a property that sets a rule's affixes apart: affixes seek or shun their like."""
     held = [
         {
             name
             for affix in rule.affixes
             for segment in affix.segments
-            if inventory.class_of(segment) == "consonant"
-            for name in inventory.properties_of(segment) - {"consonant", "segment"}
+            for name in inventory.properties_of(segment) - set(CLASSES)
         }
         for rule in rules
     ]
@@ -87,7 +92,9 @@ class Tendencies:
         right: Bool[np.ndarray, "row rule"],
         weights: Float[np.ndarray, "row"],
     ) -> None:
-        rows = (right & (shares > 0)).any(axis=1)
+        # A pair speaks for the likeliest rule that derives it, lest a rare rule take over a common one's pairs.
+        right = right & (shares > 0) & (np.arange(right.shape[1]) == (right * shares).argmax(axis=1)[:, None])
+        rows = right.any(axis=1)
         # Of the cues that split the stems alike, the one with the widest prior stands for all.
         met, order = cues.met[rows], np.argsort(-cues.widths.max(axis=1), kind="stable")
         distinct = order[np.unique(np.packbits(met[:, order] != met[:1, order], axis=0), True, axis=1)[1]]
@@ -96,6 +103,7 @@ class Tendencies:
         widths = np.pad(cues.widths[distinct], ((0, 1), (0, 0)), constant_values=_BIAS)
         self._weights = _train(centred[rows], widths, shares[rows], right[rows], weights[rows])
         self.favoured = (shares * np.exp(centred @ self._weights)).argmax(axis=1)  # each row's likeliest rule
+        self.hits = (right & (np.arange(right.shape[1]) == self.favoured[:, None])).sum(axis=0)  # of each rule
 
     def among(self, rules: Bool[np.ndarray, "rule"]) -> list[Tilt]:
         """The tilts that most move the odds between some of the rules: the strongest first, and the bias last."""
