@@ -20,6 +20,8 @@ from tprnet.learning.tendencies import Cues, Tendencies, Tilt
 
 FEW_EXCEPTIONS = 0.05  # the share of pairs up to which a grammar counts as regular
 _HOPELESS = 0.15  # if a quick search mispredicts more, no thorough one will find categorical conditions
+_IRREGULAR = 0.2  # more mispredicted pairs than typos would account for
+_CAUTION = 0.6  # narrows the prior on tendencies where the lexicon does not vary that much
 
 
 class Settled(NamedTuple):
@@ -50,19 +52,27 @@ def settle(
     selection = replace(selection, table=selection.table.wary_of(idle), variable=True)
     cases = selection.grow(cases, thorough=True) or cases
     settled = Settled(cases)
-    if varied := len(Settled(selection.without_strays(cases, varies)).rules) > 1:  # or else the rest may be typos
+    if varied := _is_varied(selection, selection.without_strays(cases, varies)):
         settled = Settled([*cases, *minor_cases(selection, cases, rules, stems, inventory)])
     if len(used := settled.rules) < 2:
         return settled
     # Rules that will be dropped as strays still show which stems do not take the others.
     shares = _shares(selection, settled)
     cues = Cues.of(selection.table, sorted({"start", "end"} - set(idle)), [rules[at] for at in used], inventory)
+    cues = cues if varied else cues._replace(widths=_CAUTION * cues.widths)
     tendencies = Tendencies(cues, shares, selection.derived[:, used], selection.weights)
     favoured, predicted = np.take(used, tendencies.favoured), np.compress(tendencies.hits >= FEWEST_PAIRS, used)
     settled = Settled(selection.without_strays(settled.cases, varies, favoured, predicted if varied else ()))
     if len(settled.rules) < 2 or (tendencies.favoured == shares.argmax(axis=1)).all():
         return settled
     return Settled(settled.cases, tendencies.among(np.isin(used, settled.rules)))
+
+
+def _is_varied(selection: Selection, cases: list[Choice]) -> bool:
+    """Whether to trust faint patterns. Typos would pass for them in a regular grammar; a paradigm has its lexicon."""
+    tally = selection.tally(cases)
+    mispredicted = (tally.listed | (tally.taken == len(cases))).mean()
+    return not selection.has_classes and len(Settled(cases).rules) > 1 and bool(mispredicted > _IRREGULAR)
 
 
 def _shares(selection: Selection, settled: Settled) -> Float[np.ndarray, "row rule"]:
