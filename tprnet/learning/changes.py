@@ -95,6 +95,7 @@ class Tokens:
         # A word's mismatches share the bits that deriving it would save.
         mismatches = np.bincount(self.word, self.source != self.observed, len(wanted))
         self.worth = (bits * np.where(mismatches > 0, wanted / np.maximum(mismatches, 1), 1))[self.word]
+        self._having: dict[str, Bool[np.ndarray, "token"]] = {}
 
     def learn(self, domains: Sequence[Domain], gain: Gain) -> list[Learned]:
         """The changes that pay, each overruling those after it. A new one goes first or last."""
@@ -176,7 +177,9 @@ class Tokens:
         return TestTable(tests, outcomes(self.evidence.reading, tests)[self.word, self.place + 1])
 
     def _have(self, name: str) -> Bool[np.ndarray, "token"]:
-        return self.evidence.reading[name].cpu().numpy()[self.word, self.place + 1] > 0.5
+        if name not in self._having:
+            self._having[name] = self.evidence.reading[name].cpu().numpy()[self.word, self.place + 1] > 0.5
+        return self._having[name]
 
 
 def _net_gain(sums: Float[np.ndarray, "2 *option"], strictness: float) -> Float[np.ndarray, "*option"]:

@@ -120,7 +120,10 @@ class TestTable:
                 ]
             )
             hopeful = sums[0] - bits > best.gain
-            sums, totals = sums[:, hopeful], totals[:, hopeful.nonzero()[0], 0]
+            if not hopeful.any():
+                break
+            sums = sums.reshape(len(sums), -1).compress(hopeful.ravel(), axis=1)
+            totals = totals[..., 0].repeat(hopeful.sum(axis=1), axis=1)
             idle = np.abs(sums - totals).max(axis=0) < 1e-3
             price = np.where(idle, np.inf, bits[hopeful])
             gains, hopes = np.full((2, *bits.shape), -np.inf)

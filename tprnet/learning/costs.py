@@ -74,5 +74,5 @@ def property_bits(name: str) -> float:
 
 def outcome_bits(hits: np.ndarray, misses: np.ndarray) -> np.ndarray:
     """The Krichevsky-Trofimov code for which of the stems that reach a case take it."""
-    both, taken, passed = torch.from_numpy(np.stack([hits + misses + 1, hits + 0.5, misses + 0.5])).lgamma().numpy()
+    both, taken, passed = torch.from_numpy(np.array([hits + misses + 1, hits + 0.5, misses + 0.5])).lgamma_().numpy()
     return (both + math.log(math.pi) - taken - passed) / math.log(2)

@@ -150,7 +150,8 @@ class Selection:
         defaults = sorted(([case] for case in self._always), key=self.length)
         cases = self._extended(min(list(start) or defaults[0], defaults[0], key=self.length))
         if thorough and len(cases) > 1:
-            fresh = (self._extended(default, strictness) for default in defaults[:2] for strictness in (1, _FUSSY))
+            starts = defaults[: 1 if self.has_classes and self.variable else 2]  # there the lexicon decides most stems
+            fresh = (self._extended(default, strictness) for default in starts for strictness in (1, _FUSSY))
             cases = min(cases, *map(self._extended, fresh), key=self.length)
             for case in cases[:_MOST_RETRIED]:
                 rest = [other for other in cases if other is not case]

@@ -65,6 +65,7 @@ class Growth:
         self._tables: dict[str | None, TestTable] = {}
         self._length = np.inf  # of the cases being grown
         self._failed: dict[Stage, set[str | None]] = defaultdict(set)  # the tags since each kind of round last paid
+        self._tried: set[tuple[str | None, Stage, bytes]] = set()  # the rounds of a paradigm, with their pairs
         self._unrounded: list[Rule] = []  # kept back until rounded rules have had their turn
 
     def grammar(self) -> Grammar:
@@ -164,6 +165,10 @@ class Growth:
         hard = splintered or len(self._left(tags)) >= _HARD * len(members)
         if len(self._failed[stage] - {tags}) >= _WORN_OUT and not hard:
             return False
+        if len(self.groups) > 1:  # no round is repeated, for a paradigm's cells also supply each other's rules
+            if (attempt := (tags, stage, wanted.tobytes())) in self._tried:
+                return False
+            self._tried.add(attempt)
         self._train(wanted, members, stage)
         helped = self._reselect(tags)
         self._failed[stage] = set() if self._length < before - costs.EXCEPTION else self._failed[stage] | {tags}
