@@ -5,11 +5,13 @@ import random
 import re
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from tests.conftest import DEVICES, bundled, fit
 from tprnet import Corpus, InputError, ReduplicationNet, TprnetWarning
 from tprnet.grammar import Case, Grammar, Rule, Span, Tendency, Test
+from tprnet.learning.tendencies import Cues, Tendencies
 from tprnet.transducers import Language
 
 STEMS = Language(22, 4, 8, complex_onsets=False, complex_codas=False, onsetless=0).stems(220, seed=4)
@@ -186,6 +188,45 @@ def test_a_stems_last_two_segments_can_be_a_tendency():
     net = fit(pairs[:160])
     assert net.score([(stem, stem + suffix) for stem, suffix in stems[160:]]) > 0.85
     assert any(len(tendency.when) == 2 for tendency in net.describe().grammar.tendencies)
+
+
+def test_a_minor_rule_of_a_varied_lexicon_keeps_to_the_segment_that_it_replaces():
+    chance = random.Random(2)
+    pairs = [(s, s + chance.choice(["ru", "ru", "mo"])) for s in STEMS[:80]]
+    irregular = zip(STEMS[-8:], STEMS[-16:], strict=False)
+    net = fit([*pairs, *irregular, ("palaq", "palasito"), ("tonuq", "tonusito")])
+    assert net.predict("kemiq") == "kemisito"
+    assert all(form.startswith(stem) for stem, form in zip(STEMS[80:], net.predict(STEMS[80:]), strict=True))
+
+
+@pytest.mark.parametrize("seed", [0, 2])
+def test_typos_add_no_rule_to_two_conditioned_ones(seed):
+    output, chance = PATTERNS["by syllable count"], random.Random(seed)
+
+    def typo(form):
+        at, letter = chance.randrange(len(form)), chance.choice("ptkmnaiu")
+        return form[:at] + chance.choice(["", letter + form[at], letter]) + form[at + 1 :]
+
+    net = fit([(s, typo(output(s)) if chance.random() < 0.12 else output(s)) for s in STEMS[:120]])
+    grammar = net.describe().grammar
+    assert (len(grammar.rules), grammar.tendencies) == (2, ())
+    assert net.score([(s, output(s)) for s in STEMS[120:]]) == 1
+
+
+def test_one_clipped_word_does_not_truncate_long_stems():
+    short = [stem for stem in STEMS if len(re.findall(V, stem)) == 2 and re.search(f"{V}$", stem)][:24]
+    irregular = [(stem, other) for stem, other in zip(STEMS[-3:], STEMS[-6:], strict=False)]
+    net = fit([*((s, s + "kia") for s in short), ("palotumi", "palokia"), *irregular])
+    assert net.predict("tenumaki") == "tenumakikia"
+
+
+def test_a_rare_rule_does_not_take_over_the_pairs_that_it_shares_with_a_common_one():
+    """Rule 2 derives rule 1's pairs among the first 40 stems, and two more."""
+    rows = np.arange(102)
+    right = np.stack([(rows >= 60) & (rows < 100), rows < 60, (rows < 40) | (rows >= 100)], axis=1)
+    cues = Cues([()], ((rows < 40) | (rows >= 100))[:, None], np.full((1, 3), 2.0))
+    tendencies = Tendencies(cues, np.tile([0.4, 0.55, 0.05], (102, 1)), right, np.ones(102))
+    assert set(tendencies.favoured[:40]) == {1}
 
 
 def test_a_tendency_multiplies_a_rules_odds():

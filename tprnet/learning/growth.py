@@ -1,5 +1,6 @@
 """Growing a grammar: train a rule on the pairs still unexplained, and keep it if it pays."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -36,6 +37,7 @@ _CHANGED = 3  # rules of each round that changes are sought for
 _MOST_ROUNDS = 16
 _LAST_RESORTS = (Stage(spans=4), Stage(detailed=True))  # tried only if many pairs are left
 _WORN_OUT, _HARD = 2, 0.4  # a round that so many tags did without is still tried if this share of the pairs is left
+_CELL_RESTARTS = 0.625  # the share of the restarts that a cell of a paradigm gives to its leftover pairs
 _MOST_LEFT = 500  # unexplained pairs that new pairings of halves are tried on
 _MOST_SHARED = 2000  # pairs that shared changes are learned from
 
@@ -210,7 +212,10 @@ class Growth:
             evidence = Evidence(self.data, self.rows[wanted], self.symbols, self.units)
         else:
             evidence = self.evidence(wanted)
-        rules, unrounded, curve = propose(evidence, stage, self.recipe, self.random, self.progress)
+        recipe = self.recipe
+        if len(self.groups) > 1 and stage.focused:  # other cells will search for the halves of these rules too
+            recipe = replace(recipe, restarts=math.ceil(_CELL_RESTARTS * recipe.restarts))
+        rules, unrounded, curve = propose(evidence, stage, recipe, self.random, self.progress)
         self.curve = self.curve or curve
         self._unrounded += unrounded
         self.pool.add(rules)
