@@ -103,11 +103,12 @@ class TestTable:
         everything = np.ones(len(statistics), dtype=bool)
         best = Found(float(gain(statistics.sum(axis=0), 1.0)), (), everything)
         beam: list[tuple[tuple[int, ...], np.ndarray, float]] = [((), everything, 0.0)]
-        count, rows = len(self.tests), np.flatnonzero(statistics.any(axis=1))
-        values, statistics = self.values[torch.from_numpy(rows)], statistics[rows]
+        count, columns = len(self.tests), statistics.T.astype(np.float32)
         for _ in range(_DEPTH if count else 0):
-            weighted = np.stack([statistics.T * met[rows] for _, met, _ in beam], axis=1).astype(np.float32)
-            sums = (torch.from_numpy(weighted) @ values).numpy()
+            weighted, values = columns[:, None] * np.array([met for _, met, _ in beam]), self.values
+            if 2 * len(rows := np.flatnonzero(weighted.any(axis=(0, 1)))) < len(values):  # worth a copy
+                weighted, values = weighted[..., rows], values.index_select(0, torch.from_numpy(rows))
+            sums = (torch.from_numpy(np.ascontiguousarray(weighted)) @ values).numpy()
             totals = weighted.sum(axis=2, keepdims=True)
             sums = np.concatenate([sums, totals - sums], axis=2)
             bits = np.stack(

@@ -45,16 +45,19 @@ def learn(data: Dataset, recipe: Recipe, seed: int, device: torch.device, show_p
 
         order = random.permutation(len(data))
         growth = search(_sample(data, order, len(data) if recipe.loss == "blended" else _FIRST_SAMPLE))
-        grammar = growth.grammar()
+        partial = recipe.growth and _unseen(data, order[: 2 * len(growth.rows)], growth.rows) > 1
+        grammar = growth.grow().grammar(rough=partial)  # settling would be wasted if a wider search replaces it
         right = _predicted(grammar, data, device)
         missed = order[~right[order]]
         if recipe.growth and grammar.has_pattern and _unseen(data, missed, growth.rows) > 1:
             wider = search(np.union1d(_sample(data, order, _SECOND_SAMPLE), _sample(data, missed, _MISSED)))
             wider.pool.add(growth.pool.rules)
             wider.curve = growth.curve
-            second = wider.grammar()
+            second = wider.grow().grammar()
             if (now_right := _predicted(second, data, device)).sum() > right.sum():
-                growth, grammar, right = wider, second, now_right
+                growth, grammar, right, partial = wider, second, now_right, False
+        if partial and (settled := growth.grammar()) != grammar:
+            grammar, right = settled, _predicted(settled, data, device)
         rivals = tuple(find_rivals(grammar, growth))
         varying = tuple(variant_entries(grammar, data, variants, device))
         grammar = with_analogies(grammar, data, right, random, device)

@@ -150,10 +150,11 @@ class Selection:
         defaults = sorted(([case] for case in self._always), key=self.length)
         cases = self._extended(min(list(start) or defaults[0], defaults[0], key=self.length))
         if thorough and len(cases) > 1:
-            starts = defaults[: 1 if self.has_classes and self.variable else 2]  # there the lexicon decides most stems
+            # The cases matter less where tendencies will follow, and least where a lexicon will too.
+            starts, retried = defaults[: 2 - self.variable], 0 if self.variable and self.has_classes else _MOST_RETRIED
             fresh = (self._extended(default, strictness) for default in starts for strictness in (1, _FUSSY))
             cases = min(cases, *map(self._extended, fresh), key=self.length)
-            for case in cases[:_MOST_RETRIED]:
+            for case in cases[:retried]:
                 rest = [other for other in cases if other is not case]
                 if rest and len(rest) < len(cases) and self.length(rest) < np.inf:
                     cases = min(cases, self._extended(rest), key=self.length)

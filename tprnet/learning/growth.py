@@ -67,22 +67,26 @@ class Growth:
         self._tables: dict[str | None, TestTable] = {}
         self._length = np.inf  # of the cases being grown
         self._failed: dict[Stage, set[str | None]] = defaultdict(set)  # the tags since each kind of round last paid
-        self._tried: set[tuple[str | None, Stage, bytes]] = set()  # the rounds of a paradigm, with their pairs
+        self._tried: set[tuple[str | None, Stage, bytes]] = set()  # each round, with its pairs
         self._unrounded: list[Rule] = []  # kept back until rounded rules have had their turn
 
-    def grammar(self) -> Grammar:
-        """Cases are listed tag by tag. A tag with none has no pattern."""
+    def grow(self) -> "Growth":
+        """Find the rules, and a first choice of cases for each tag."""
         if not self.recipe.grows:
             for tags, members in self.groups.items():
                 self._train(members, members, Stage(detailed=not self.recipe.rounding))
                 self.pool.add(self._unrounded)
                 self.cases[tags] = self._single_rule(members)
-            settled = {tags: Settled(cases) for tags, cases in self.cases.items()}
         else:
             for tags in self.groups:
                 self._grow(tags)
             self._share()
-            settled = {tags: self._settle(tags) for tags in self.groups}
+        return self
+
+    def grammar(self, rough: bool = False) -> Grammar:
+        """Cases are listed tag by tag. A tag with none has no pattern. A `rough` gate is left unsettled."""
+        rough |= not self.recipe.grows
+        settled = {tags: Settled(self.cases[tags]) if rough else self._settle(tags) for tags in self.groups}
         used = list(dict.fromkeys(case.rule for cases in self.cases.values() for case in cases))
         used.sort(key=lambda rule: -self.pool.derives[self.pool.rules[rule]].sum())
         found, tendencies = [], []
@@ -167,10 +171,11 @@ class Growth:
         hard = splintered or len(self._left(tags)) >= _HARD * len(members)
         if len(self._failed[stage] - {tags}) >= _WORN_OUT and not hard:
             return False
-        if len(self.groups) > 1:  # no round is repeated, for a paradigm's cells also supply each other's rules
-            if (attempt := (tags, stage, wanted.tobytes())) in self._tried:
-                return False
-            self._tried.add(attempt)
+        # A second try is seldom of use once most pairs are derived, or in a paradigm, whose cells share rules.
+        attempt = tags, stage, wanted.tobytes()
+        if attempt in self._tried and (len(self.groups) > 1 or not hard):
+            return False
+        self._tried.add(attempt)
         self._train(wanted, members, stage)
         helped = self._reselect(tags)
         self._failed[stage] = set() if self._length < before - costs.EXCEPTION else self._failed[stage] | {tags}
