@@ -1,6 +1,5 @@
 """The sounds of Greek and Cyrillic letters, so that data in those scripts have natural classes too."""
 
-import unicodedata
 from collections.abc import Iterable
 
 from tprnet.forms import sounds
@@ -15,11 +14,6 @@ _TABLES = {
 ALPHABETS = {script: {entry[0]: entry[1:] for entry in table.split()} for script, table in _TABLES.items()}
 
 
-def script_of(letters: str) -> str:
-    """The first word of the first letter's Unicode name."""
-    return unicodedata.name(letters[0], "").partition(" ")[0] if letters else ""
-
-
 def readings(segments: Iterable[str]) -> dict[str, str]:
     """IPA for some segments and the rest of their alphabet, if most of their letters are Greek, or Cyrillic.
 
@@ -29,7 +23,7 @@ def readings(segments: Iterable[str]) -> dict[str, str]:
     ('tʰ', {})
     """
     bare = {segment: sounds.decompose(segment)[0].lower() for segment in segments}
-    scripts = [script_of(letters) for letters in set(bare.values()) if letters]
+    scripts = [sounds.script_of(letters[0]) for letters in set(bare.values()) if letters]
     for script, table in ALPHABETS.items():
         if 2 * scripts.count(script) > len(scripts):
             own = {

@@ -46,7 +46,7 @@ def _library() -> tuple[dict[str, str], Any]:
 
 def outside_ipa(letters: str) -> bool:
     """Whether some letter is Greek or Cyrillic and no IPA symbol. CLTS would take λ for a misspelled ʎ."""
-    return any(alphabets.script_of(c) in alphabets.ALPHABETS and c not in IPA_LETTERS for c in letters.lower())
+    return any(sounds.script_of(c) in alphabets.ALPHABETS and c not in IPA_LETTERS for c in letters.lower())
 
 
 @lru_cache(maxsize=1 << 14)

@@ -72,7 +72,12 @@ def mark_kind(mark: str) -> Literal["stress", "syllable break", "tone", "boundar
     return "tone" if mark[0] in "".join(TONE_RUNS) + "ꜛꜜˇˆˉˊˋ" else "boundary"
 
 
+def script_of(letter: str) -> str:
+    """The first word of a letter's Unicode name."""
+    return unicodedata.name(letter, "").partition(" ")[0]
+
+
 def in_unknown_script(segment: str) -> bool:
     """Whether a segment is a letter of a script whose vowels tprnet does not know."""
     letters = decompose(segment)[0].strip(APOSTROPHES)
-    return bool(letters) and not unicodedata.name(letters[0], "").startswith(_KNOWN_SCRIPTS)
+    return bool(letters) and script_of(letters[0]) not in _KNOWN_SCRIPTS

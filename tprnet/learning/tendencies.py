@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from jaxtyping import Bool, Float
+from jaxtyping import Bool, Float, Int
 from torch import Tensor
 
 from tprnet.forms.inventory import CLASSES, Inventory
@@ -93,17 +93,16 @@ class Tendencies:
         weights: Float[np.ndarray, "row"],
     ) -> None:
         # A pair speaks for the likeliest rule that derives it, lest a rare rule take over a common one's pairs.
-        right = right & (shares > 0) & (np.arange(right.shape[1]) == (right * shares).argmax(axis=1)[:, None])
-        rows = right.any(axis=1)
+        rows, taken = (right & (shares > 0)).any(axis=1), (right * shares).argmax(axis=1)
         # Of the cues that split the stems alike, the one with the widest prior stands for all.
         met, order = cues.met[rows], np.argsort(-cues.widths.max(axis=1), kind="stable")
         distinct = order[np.unique(np.packbits(met[:, order] != met[:1, order], axis=0), True, axis=1)[1]]
         self._conditions, self._means = [cues.conditions[at] for at in distinct], met[:, distinct].mean(axis=0)
         centred = np.pad(cues.met[:, distinct] - self._means, ((0, 0), (0, 1)), constant_values=1)
         widths = np.pad(cues.widths[distinct], ((0, 1), (0, 0)), constant_values=_BIAS)
-        self._weights = _train(centred[rows], widths, shares[rows], right[rows], weights[rows])
+        self._weights = _train(centred[rows], widths, shares[rows], taken[rows], weights[rows])
         self.favoured = (shares * np.exp(centred @ self._weights)).argmax(axis=1)  # each row's likeliest rule
-        self.hits = (right & (np.arange(right.shape[1]) == self.favoured[:, None])).sum(axis=0)  # of each rule
+        self.hits = np.bincount(taken[rows & (taken == self.favoured)], minlength=right.shape[1])  # of each rule
 
     def among(self, rules: Bool[np.ndarray, "rule"]) -> list[Tilt]:
         """The tilts that most move the odds between some of the rules: the strongest first, and the bias last."""
@@ -118,18 +117,18 @@ def _train(
     values: Float[np.ndarray, "row cue"],
     widths: Float[np.ndarray, "cue rule"],
     shares: Float[np.ndarray, "row rule"],
-    right: Bool[np.ndarray, "row rule"],
+    taken: Int[np.ndarray, "row"],
     weights: Float[np.ndarray, "row"],
 ) -> Float[np.ndarray, "cue rule"]:
     features, scale, log_shares, counts = (
         torch.from_numpy(each).float() for each in (values, widths, np.log(shares + 1e-9), weights)
     )
-    scaled, derives = torch.zeros_like(scale, requires_grad=True), torch.from_numpy(right)
+    scaled, targets = torch.zeros_like(scale, requires_grad=True), torch.from_numpy(taken)[:, None]
 
     def loss(_: int) -> Tensor:
         scores = (log_shares + features @ (scaled * scale)).log_softmax(dim=1)
         # An L1 penalty, rounded at zero so that cues which say much the same share the weight.
-        return (scaled.square() + 0.01).sqrt().sum() - counts @ scores.where(derives, -100).logsumexp(dim=1)
+        return (scaled.square() + 0.01).sqrt().sum() - counts @ scores.gather(1, targets)[:, 0]
 
     for _ in descend([scaled], loss, steps=100, rate=0.2, accumulator=1.0):
         pass
