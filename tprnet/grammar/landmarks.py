@@ -93,7 +93,7 @@ class Landmark:
         }
         short = {"edge": 0.0, "nearest": 0.3, "unless last": 2.0 if abs(self.index) > 1 else 4.0}[self.short]
         first_vowel = self.index == 1 and self.unit == "vowel" and not self.margin
-        unusual = 0.0 if self.includes_unit else 0.1 if first_vowel else 1.2
+        unusual = 0.0 if self.includes_unit else 0.04 if first_vowel else 1.2
         margin = (0.7 if "vowel" in self.unit or self.unit == "stressed" else 2.0) * self.margin
         far = 1.5 * (abs(self.index) - 1) + 0.05 * (self.index < 0)
         return unit.get(self.unit, 4.5 if self.unit.startswith("/") else 5.0) + far + margin + short + unusual

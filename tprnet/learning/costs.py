@@ -5,10 +5,11 @@ from functools import cache, lru_cache
 
 import numpy as np
 import torch
+from jaxtyping import Bool, Float
 
 from tprnet.grammar.changes import Change
 from tprnet.grammar.conditions import Condition, Path
-from tprnet.grammar.landmarks import Weights
+from tprnet.grammar.landmarks import Landmark, Weights
 from tprnet.grammar.prosody import REPEATED
 from tprnet.grammar.rules import Rule
 
@@ -21,6 +22,7 @@ CASE = 3.0  # one more case of the gate, before its tests
 CHANGE = 7.0  # one more change, before its operation and its tests
 _PIECE = 1.5
 _CROSSED = 100.0
+_TURN = 0.25
 _AFFIX_SEGMENT = 4.5
 NEGATION = 1.5
 FURTHER_PATH = 5.0  # for a condition that looks at one more place
@@ -37,9 +39,14 @@ def rule_bits(rule: Rule) -> float:
         for s in rule.spans
     ]
     crossed = _CROSSED * sum(start < 0 < end for start, end in counted)
-    return math.fsum(
-        [crossed, _PIECE * len(rule.pieces), _AFFIX_SEGMENT * segments, *(cut.bits for cut in rule.cuts), *changes]
-    )
+    from_start = [cut.from_start for span in rule.spans for cut in (span.start, span.end) if isinstance(cut, Landmark)]
+    pieces = _PIECE * len(rule.pieces) + _AFFIX_SEGMENT * segments
+    return math.fsum([crossed, turn_bits(np.array(from_start)), pieces, *(cut.bits for cut in rule.cuts), *changes])
+
+
+def turn_bits(from_start: Bool[np.ndarray, "cut *option"]) -> Float[np.ndarray, "*option"]:
+    """Neighbouring cuts are best counted from one edge. Short stems do not show the difference, but long ones do."""
+    return _TURN * (from_start[1:] != from_start[:-1]).sum(axis=0)
 
 
 def change_bits(change: Change) -> float:

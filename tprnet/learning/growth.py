@@ -30,6 +30,7 @@ from tprnet.learning.recipes import Recipe
 from tprnet.learning.restarts import Stage
 from tprnet.learning.settling import FEW_EXCEPTIONS, Settled, settle
 from tprnet.learning.sharing import sharing
+from tprnet.learning.skips import with_skip
 from tprnet.tpr import SymbolEmbedding
 
 _EVIDENCE = 120  # pairs that one round rounds its rules on
@@ -223,16 +224,19 @@ class Growth:
         rules, unrounded, curve = propose(evidence, stage, recipe, self.random, self.progress)
         self.curve = self.curve or curve
         self._unrounded += unrounded
+        rules = [*(with_skip(evidence, rule, stage.lenient) for rule in rules[:1] if recipe.grows), *rules]
         self.pool.add(rules)
         if stage.lenient:
-            self._add_changes(rules[:_CHANGED], wanted, members)
+            self._add_changes(list(dict.fromkeys(rules))[:_CHANGED], wanted, members)
 
     def _add_changes(self, rules: list[Rule], wanted: np.ndarray, members: np.ndarray) -> None:
         """Add versions of `rules` whose changes derive `wanted` members, and leave the others alone."""
         rows = [self.evidence(part).rows for part in (wanted, np.setdiff1d(members, wanted)) if len(part)]
         evidence = Evidence(self.data, np.concatenate(rows), self.symbols, self.units)
         is_wanted = np.isin(evidence.rows, self.rows[wanted])
-        self.pool.add([with_changes(rule, evidence, is_wanted) for rule in dict.fromkeys(rules) if rule.is_rounded])
+        rules = [rule for rule in rules if rule.is_rounded]
+        rules += [with_skip(evidence, rule, lenient=True) for rule in rules]
+        self.pool.add([with_changes(rule, evidence, is_wanted) for rule in dict.fromkeys(rules)])
 
     def _select(self, tags: str | None) -> tuple[list[Choice], Selection]:
         """The best cases that the pool allows, and the selection that measures them."""

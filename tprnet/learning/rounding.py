@@ -103,6 +103,7 @@ def _improved(evidence: Evidence, draft: Draft, start: list[int], worth: float, 
     """Coordinate ascent on the landmarks' numbers. Cuts that coincide, as round an infix, may also move together."""
     chosen, numbers = list(start), range(len(start))
     bits = np.array([landmark.bits for landmark in evidence.landmarks])
+    from_start = np.array([landmark.from_start for landmark in evidence.landmarks])
     together = [tuple(cut for cut in numbers if (draft.cuts[cut] == row).all()) for row in draft.cuts]
     moves = dict.fromkeys([*((cut,) for cut in numbers), *together])
     for _ in range(3):
@@ -110,10 +111,12 @@ def _improved(evidence: Evidence, draft: Draft, start: list[int], worth: float, 
         for move in (move for move in moves if len({chosen[cut] for cut in move}) == 1):
             agreement = draft.agreement[move[0]]
             options = np.union1d(np.flatnonzero(agreement >= _NEAR * agreement.max()), chosen[move[0]])
-            gaps = (evidence.gaps[options if cut in move else chosen[cut]] for cut in numbers)
-            placed = draft.placed(gaps)
+            tried = [options if cut in move else chosen[cut] for cut in numbers]
+            placed = draft.placed(evidence.gaps[each] for each in tried)
             shared = np.isin(options, [chosen[cut] for cut in numbers if cut not in move])
-            merits = worth * evidence.fit(placed, lenient).sum(axis=-1) - bits[options] * np.where(shared, _SHARED, 1)
+            turns = costs.turn_bits(from_start[np.array(np.broadcast_arrays(*tried))])
+            prices = bits[options] * np.where(shared, _SHARED, 1) + turns
+            merits = worth * evidence.fit(placed, lenient).sum(axis=-1) - prices
             for cut in move:
                 chosen[cut] = int(options[merits.argmax()])
         if chosen == before:
