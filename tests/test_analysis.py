@@ -8,7 +8,7 @@ import pytest
 
 from tests.conftest import bundled, fit
 from tprnet import ModelFileError, ReduplicationNet, load_corpus
-from tprnet.grammar import START, Grammar, Landmark, Rule, Span
+from tprnet.grammar import START, Affix, Case, Change, Grammar, Landmark, Modify, Rule, Span, Test
 from tprnet.transducers import PATTERNS, Language
 
 TEXTBOOK = {
@@ -151,3 +151,22 @@ def test_what_cv_initial_stems_leave_open():
     assert net.explain("trabi").probability < 0.7 < 0.95 < net.explain("tabi").probability
     assert "trtrabi" in dict(net.predict("trabi", n=5))
     assert not bundled("english").describe().rivals
+
+
+def test_a_long_change_that_rules_share_is_spelled_out_once():
+    change = Change(Modify("ː"), (Test(("here",), "vowel"), Test(("here", "next segment"), "consonant")))
+    rules = tuple(Rule((Span(changes=(change,)), Affix((suffix,)))) for suffix in "ai")
+    grammar = Grammar(rules, (Case(0, (Test(("start", "next segment"), "/p/"),)), Case(1)))
+    analysis = ReduplicationNet.from_grammar(grammar).describe()
+    words = "lengthen every vowel if the segment after it is a consonant"
+    assert (str(analysis).count(words), str(analysis).count("make change 1")) == (1, 2)
+    assert all(words in rule.text for rule in analysis.rules)
+
+
+def test_a_rule_is_credited_with_the_exceptions_that_it_derives():
+    rules = tuple(Rule((Span(), Affix((suffix,)))) for suffix in "ai")
+    grammar = Grammar(rules, (Case(0, reliability=0.6), Case(1)))
+    pairs = [("pat", "pata"), ("kit", "kita"), ("mul", "muli"), ("sen", "seno")]
+    analysis = ReduplicationNet.from_grammar(grammar, pairs).describe()
+    assert [[pair.stem for pair in rule.exceptions] for rule in analysis.rules] == [[], ["mul"]]
+    assert "mul → mul-i (0 of 4 pairs, and 1 of the exceptions)" in str(analysis)

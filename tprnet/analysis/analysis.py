@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ from typing import Any, NamedTuple
 from tprnet.analysis import terms
 from tprnet.analysis.derivation import Derivation, Grid
 from tprnet.analysis.questions import Question, best_questions, disputes, is_ordinary
+from tprnet.analysis.sentences import sentence, shared_changes
 from tprnet.errors import printable
 from tprnet.forms.display import arrow, as_html, counted, some
 from tprnet.forms.inventory import Inventory
@@ -24,6 +26,7 @@ NO_PATTERN = "No pattern was found: no rule relates these stems to their outputs
 _USUALLY = 0.7  # a case that is less reliable is given with its rate
 _SHOWN = 8  # exceptions, variants and stems of a class in the text; the data have them all
 _TENDENCIES = 4
+_NOTABLE = math.log(1.15)  # the least shift of log odds for which a tendency is spelled out
 
 
 class Example(NamedTuple):
@@ -56,6 +59,7 @@ class RuleAnalysis:
     text: str
     example: str  # in Leipzig notation
     pairs: tuple[Example, ...] = field(repr=False)  # the training pairs that it is predicted for, and derives
+    exceptions: tuple[Example, ...] = field(repr=False)  # those that it derives, though another rule is predicted
     derivation: Derivation = field(repr=False)  # the network's own, of the example
 
     @property
@@ -156,13 +160,35 @@ class Analysis:
             weights = [dict(tendency.weights).get(rule, 0.0) for rule in rules]
             leads = [weight - (sum(weights) - weight) / (len(rules) - 1) for weight in weights]
             lead, rule = max(zip(leads, rules, strict=True), key=lambda two: (round(abs(two[0]), 6), two[0]))
+            if abs(lead) < _NOTABLE:
+                continue
             lines.append(
                 f"  Rule {rule + 1} is {'likelier' if lead > 0 else 'less likely'} if "
                 f"{terms.condition(tendency.when, self.inventory)}: odds {'×' if lead > 0 else '÷'} "
                 f"{math.exp(abs(lead)):.1f}."
             )
         rest = [f"  And {len(tested) - len(lines)} more."] * (len(tested) > len(lines))
-        return ["Tendencies, which tilt those rates:", *lines, *rest] if lines else []
+        if lines:
+            return ["Tendencies, which tilt those rates:", *lines, *rest]
+        return ["Faint tendencies tilt those rates."] * (bool(tested) and len(rules) > 1)
+
+    def wording(self, number: int) -> str:
+        """A rule's text, with numbers for the changes that `change_lines` spells out."""
+        return sentence(self.rules[number].rule, self.inventory, self._shared_changes)
+
+    def change_lines(self) -> list[str]:
+        lines = [f"  Change {number}: {text}." for text, number in self._shared_changes.items()]
+        return ["Changes that the rules share:", *lines] if lines else []
+
+    @cached_property
+    def _shared_changes(self) -> dict[str, int]:
+        return shared_changes(self.grammar.rules, self.inventory)
+
+    def support(self, number: int) -> str:
+        """How many training pairs a rule accounts for."""
+        rule = self.rules[number]
+        listed = f", and {len(rule.exceptions):,} of the exceptions" * bool(rule.exceptions)
+        return f"{len(rule.pairs):,} of {counted(self.size, 'pair')}{listed}"
 
     def case_lines(self) -> list[tuple[Case, str]]:
         """Each case of the gate, with the words that introduce it. Neighbours that pick one rule are joined."""
@@ -190,7 +216,7 @@ class Analysis:
             lines += [f"{tags}:", *(f"  {line}" for line in own)] if tags else own
         patternless = set(self.grammar.tags) - {case.tags for case in self.grammar.cases if case.reliability}
         lines += [f"{tags}: no pattern was found." for tags in sorted(patternless)]
-        return "\n".join([*lines, *self.lexicon_lines()])
+        return "\n".join([*lines, *self.lexicon_lines(), *self.change_lines()])
 
     def lexicon_lines(self, stems_shown: int = 4, cells_shown: int = _SHOWN) -> list[str]:
         """What the stems' other cells reveal. A rule that no case has is spelled out where it first comes."""
@@ -198,14 +224,14 @@ class Analysis:
         for (tags, number), stems in self.classes.items():
             shown = some(stems[:stems_shown], len(stems))
             lines.append(f"By their other cells, these take rule {number + 1} in {tags}: {shown}.")
-            lines += [f"  {self.rules[number].text}: {self.rules[number].example}."] * (number not in told)
+            lines += [f"  {self.wording(number)}: {self.rules[number].example}."] * (number not in told)
             told.add(number)
         built = [entry for entry in self.grammar.lexicon if entry.alternant]
         lines += ["Some cells are built on another form of the stem:"] * bool(built)
         for entry in built[:cells_shown]:
             number, output = max(entry.shares, key=itemgetter(1))[0], self.apply(entry.stem, entry.tags)
             cell = f"{entry.stem} in {entry.tags}" if entry.tags else entry.stem
-            lines.append(f"  {cell}: {arrow(entry.alternant, output)}. {self.rules[number].text} (rule {number + 1}).")
+            lines.append(f"  {cell}: {arrow(entry.alternant, output)}. {self.wording(number)} (rule {number + 1}).")
         return lines + [f"  And {len(built) - cells_shown:,} more."] * (len(built) > cells_shown)
 
     def _rule_lines(self, case: Case, opening: str, told: set[int]) -> list[str]:
@@ -215,10 +241,10 @@ class Analysis:
             return [f"{opening + ': rule' if opening else 'Rule'} {case.rule + 1}."]
         told.add(case.rule)
         name = f"Rule {case.rule + 1}, {rule.kind}" if len(self.rules) > 1 else rule.kind
-        count = f" ({len(rule.pairs):,} of {counted(self.size, 'pair')})" if self.size else ""
+        count = f" ({self.support(case.rule)})" if self.size else ""
         return [
             f"{opening + ': ' + name[0].lower() + name[1:] if opening else name[0].upper() + name[1:]}.",
-            *(f"  {line}" for line in (f"{rule.text}: {rule.example}{count}.", *rule.weight_lines)),
+            *(f"  {line}" for line in (f"{self.wording(case.rule)}: {rule.example}{count}.", *rule.weight_lines)),
         ]
 
     def rivals_text(self, words: Iterable[Form] | None = None, most: int = 3) -> str:
@@ -272,6 +298,7 @@ class Analysis:
                 {
                     **{name: getattr(rule, name) for name in named},
                     "pairs": [pair._asdict() for pair in rule.pairs],
+                    "exceptions": [pair._asdict() for pair in rule.exceptions],
                     "distributions": [grid.to_dict() for grid in rule.distributions],
                 }
                 for rule in self.rules

@@ -24,7 +24,7 @@ from tprnet.learning.descent import one_thread
 from tprnet.learning.evidence import Evidence, best_pieces, sample
 from tprnet.learning.rounding import drafts, round_draft
 from tprnet.model.model import Model
-from tprnet.model.prediction import predict, query_of, unexplained
+from tprnet.model.prediction import deriving_rules, predict, query_of, unexplained
 from tprnet.tpr import Roles, SymbolEmbedding
 
 _CHECKED = 2000  # training stems that the text is checked on
@@ -50,8 +50,13 @@ def describe(model: Model) -> Analysis:
         if spell(output) == spell(pair.output):
             covered[number].append(pair)
     fallback = [Example(stem, stem) for stem in probes] or [Example(inventory.segments[:1], "")]
+    exceptions = unexplained(model, outputs)
+    listed: list[list[Example]] = [[] for _ in grammar.rules]
+    for row, number in sorted(deriving_rules(model, exceptions).items()):
+        listed[number].append(pairs[row])
     rules = tuple(
-        _rule(model, grammar, number, covered[number], pairs[:_CHECKED] or fallback) for number in range(len(covered))
+        _rule(model, grammar, number, covered[number], listed[number], pairs[:_CHECKED] or fallback)
+        for number in range(len(covered))
     )
 
     asked = Query.of(probes, [tags for tags, _ in zip(cycle(grammar.tags), probes, strict=False)] or None)
@@ -67,7 +72,7 @@ def describe(model: Model) -> Analysis:
         inventory=inventory,
         rules=rules,
         size=len(corpus),
-        exceptions=tuple(pairs[row] for row in unexplained(model, outputs)),
+        exceptions=tuple(pairs[row] for row in exceptions),
         variants=tuple(tuple(pairs[row] for row in rows) for rows in corpus.variants()),
         agreement=Agreement(agreeing(trained), len(stems), agreeing(asked), len(probes)),
         rivals=model.rivals,
@@ -76,7 +81,9 @@ def describe(model: Model) -> Analysis:
     )
 
 
-def _rule(model: Model, grammar: Grammar, number: int, covered: list[Example], pool: list[Example]) -> RuleAnalysis:
+def _rule(
+    model: Model, grammar: Grammar, number: int, covered: list[Example], listed: list[Example], pool: list[Example]
+) -> RuleAnalysis:
     rule, inventory = grammar.rules[number], model.network.inventory
 
     def base(pair: Example) -> Segments:
@@ -95,13 +102,15 @@ def _rule(model: Model, grammar: Grammar, number: int, covered: list[Example], p
         return (Example(entry.stem, "", entry.tags) for share, entry in listed if share >= min(most, 0.5))
 
     plain = (pair for pair in covered if spell(pair.stem) not in grammar.alternating)
-    shown = list(islice(plain, 40)) or covered[:40] or list(islice(derived(), 40)) or pool[:40]
+    shown = list(islice(plain, 40)) or covered[:40] or listed[:40] or list(islice(derived(), 40)) or pool[:40]
 
-    def clarity(pair: Example) -> tuple[int, bool, int]:
-        """The clearest example shows every piece, has an onset, and is neither very short nor long."""
-        stem = base(pair)
+    def clarity(pair: Example) -> tuple[int, bool, bool, bool, int]:
+        """The clearest example shows every piece and a change, has an onset, and is neither very short nor long."""
+        stem, output = base(pair), written(pair)
         return (
-            len({each.piece for each in written(pair)}),
+            len({each.piece for each in output}),
+            any(each.origin is not None and each.segment != stem[each.origin] for each in output),
+            tuple(each.segment for each in output) not in (stem, stem * 2),
             inventory.class_of(stem[0]) == "consonant",
             -abs(len(stem) - 5),
         )
@@ -114,6 +123,7 @@ def _rule(model: Model, grammar: Grammar, number: int, covered: list[Example], p
         text=sentence(rule, inventory),
         example=f"{spell(base(example))} → {leipzig(morphs(rule, written(example)))}",
         pairs=tuple(covered),
+        exceptions=tuple(listed),
         derivation=derivation,
     )
 

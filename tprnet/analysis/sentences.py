@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 
 from tprnet.analysis import terms
@@ -12,9 +12,19 @@ from tprnet.grammar.landmarks import END, START, Cut, Landmark
 from tprnet.grammar.prosody import annotate
 from tprnet.grammar.rules import Affix, Piece, Rule, Span, is_base
 
+_BRIEF = 40  # characters of a change that is as quickly repeated as looked up
 
-def sentence(rule: Rule, inventory: Inventory) -> str:
-    """
+
+def shared_changes(rules: Iterable[Rule], inventory: Inventory) -> dict[str, int]:
+    """The long changes that several rules have, in words, each with a number to call it by."""
+    texts = Counter(text for r in rules for text in dict.fromkeys(terms.change(each, inventory) for each in r.changes))
+    shared = (text for text, count in texts.items() if count > 1 and len(text) > _BRIEF)
+    return {text: number for number, text in enumerate(shared, 1)}
+
+
+def sentence(rule: Rule, inventory: Inventory, shared: Mapping[str, int] | None = None) -> str:
+    """The changes that are `shared` go by their numbers.
+
     >>> sentence(Rule((Span(START, Landmark("after"), reduplicant=True), Span())), Inventory())
     'Before the stem, add a copy of the stem up to the first vowel'
     """
@@ -28,7 +38,7 @@ def sentence(rule: Rule, inventory: Inventory) -> str:
                 previous, added = piece, []
             else:
                 added.append(piece)
-    text = "; ".join([*clauses, *_changes(rule, inventory)]) or "leave the stem unchanged"
+    text = "; ".join([*clauses, *_changes(rule, inventory, shared or {})]) or "leave the stem unchanged"
     return text[0].upper() + text[1:]
 
 
@@ -102,7 +112,7 @@ def _spelled(affix: Affix) -> str:
     return text if text.isalpha() and text not in ("a", "an", "in", "on", "the") else f"‘{text}’"
 
 
-def _changes(rule: Rule, inventory: Inventory) -> list[str]:
+def _changes(rule: Rule, inventory: Inventory, shared: Mapping[str, int]) -> list[str]:
     clauses = []
     for change in rule.changes:
         where = [span for span in rule.spans if change in span.changes]
@@ -115,7 +125,8 @@ def _changes(rule: Rule, inventory: Inventory) -> list[str]:
                 if inside == kind
                 else [f"{terms.stretch(s.start, s.end)} in {name}" for s in inside]
             )
-        clauses.append((" and ".join(names), terms.change(change, inventory)))
+        text = terms.change(change, inventory)
+        clauses.append((" and ".join(names), f"make change {shared[text]}" if text in shared else text))
     return [
         f"in {place}, {', or else '.join(text for _, text in group)}"
         for place, group in groupby(clauses, lambda c: c[0])

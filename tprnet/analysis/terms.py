@@ -54,7 +54,7 @@ def nth(index: int, unit: str) -> str:
 def anchor(mark: Landmark) -> str:
     """The segment that a landmark lies beside, with any proviso."""
     if mark.unit in ("start", "end"):
-        return f"the {'first' if mark.unit == 'start' else 'final'} consonant, if the stem {mark.unit}s with one"
+        return f"the {'first' if mark.unit == 'start' else 'final'} consonant (if the stem {mark.unit}s with one)"
     name = nth(mark.index, mark.unit)
     neighbour = "consonant" if mark.unit in ("vowel", "stressed", "root vowel", "heavy", "mora") else "segment"
     if mark.margin:
@@ -102,7 +102,9 @@ def stretch(start: Cut, end: Cut) -> str:
     until = f"{'up to' if end.side == 'after' else 'before'} {anchor(end)}"
     if start == START or end == END:
         return f"the stem {until}" if start == START else f"the stem {since}" + " on" * (start.side == "before")
-    return f"the part {since} {'and ' * (start.side == 'after' or end.side == 'before')}{until}"
+    if start.side == "before":
+        return f"the part {since} {'to just ' * (end.side == 'before')}{until}"
+    return f"the part {since} and {until}"
 
 
 def site(path: Path) -> str:
@@ -132,7 +134,9 @@ def _test(test: Test, inventory: Inventory) -> str:
         return f"{site(path)} {'is the same as' if truth else 'differs from'} the next {kind}"
     move, _, unit = path[-1].partition(" ")
     edge = {"next": "end", "previous": "start", "around": "start"}.get(move)
-    if edge and has in (edge, unit, "segment"):  # the step stops either at its unit or at the edge
+    if edge and (
+        has in (edge, unit, "segment") or (unit, has) == ("consonantal", "consonant")
+    ):  # the step stops either at its unit or at the edge
         exists, count = truth == (has != edge), len(path) - 1
         if len(set(path[1:])) == 1 and (path[0], move) in (("start", "next"), ("end", "previous")):
             if count == 1:
@@ -141,6 +145,9 @@ def _test(test: Test, inventory: Inventory) -> str:
             if (unit, count, exists) == ("vowel", 2, False):
                 return "the stem is a monosyllable"
             return f"the stem has {'at least' if exists else 'fewer than'} {_NUMBERS[count - 1]} {noun(unit)}s"
+        if path[0] == "here" and count > 1 and len(set(path[1:])) == 1 and move != "around":
+            amount = f"{'at least' if exists else 'fewer than'} {_NUMBERS[count - 1]} {noun(unit)}s"
+            return f"{amount} {'follow' if move == 'next' else 'precede'} it"
         return f"there is {'a' if exists else 'no'} {site(path).removeprefix('the ').removeprefix('nearest ')}"
     return f"{site(path)} is {'' if truth else 'not '}{quality(has, inventory)}"
 
@@ -187,7 +194,9 @@ def change(each: Change, inventory: Inventory) -> str:
     if isinstance(operation, Replace):
         return f"change {operation.old} to {operation.new}{'' if target.startswith('every') else f' as {target}'}{when}"
     if isinstance(operation, Shift):
-        values = ", ".join([*(f"+{name}" for name in operation.on), *(f"−{name}" for name in operation.off)])
+        signed = [*(f"+{name}" for name in operation.on), *(f"−{name}" for name in operation.off)]
+        # A diacritic comes and goes with the feature that it spells.
+        values = ", ".join([each for each in signed if each[1] != "◌"] or signed)
         sample = [s for s in inventory.segments if all(t.has in inventory.properties_of(s) for t in own)]
         changed = [f"{s} → {new}" for s in sample if (new := operation.apply(s, inventory)) != s]
         return f"make {target} [{values}] ({some(changed[:4], len(changed))}){when}"

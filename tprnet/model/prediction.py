@@ -126,20 +126,18 @@ def unexplained(model: Model, predictions: Sequence[Form]) -> list[int]:
         row for row, two in enumerate(zip(predictions, corpus.outputs, strict=True)) if spell(two[0]) != spell(two[1])
     ]
     varying = [row for row in wrong if len(model.attested(corpus.stems[row], corpus.tags_at(row))) > 1]
-    derived = set()
-    with torch.no_grad():
-        for batch in batches(model, query_of(corpus.select(varying))):
-            shares = batch.shares()
-            for number in shares.any(dim=0).nonzero()[:, 0].tolist():
-                written = zip(
-                    batch.rows,
-                    batch.write(number),
-                    shares[:, number].tolist(),
-                    strict=True,
-                )
-                derived |= {
-                    varying[at]
-                    for at, form, share in written
-                    if share and spell(form) == spell(corpus.outputs[varying[at]])
-                }
+    derived = deriving_rules(model, varying)
     return [row for row in wrong if row not in derived]
+
+
+@torch.no_grad()
+def deriving_rules(model: Model, rows: Sequence[int]) -> dict[int, int]:
+    """For those of some training rows that a rule with any share of the gate derives, the likeliest such rule."""
+    corpus, found = model.training.select(rows), list[tuple[float, int, int]]()
+    for batch in batches(model, query_of(corpus)):
+        shares = batch.shares()
+        for number in shares.any(dim=0).nonzero()[:, 0].tolist():
+            for at, form, share in zip(batch.rows, batch.write(number), shares[:, number].tolist(), strict=True):
+                if share and spell(form) == spell(corpus.outputs[at]):
+                    found.append((share, rows[at], number))
+    return {row: number for _, row, number in sorted(found)}
