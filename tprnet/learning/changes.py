@@ -87,8 +87,9 @@ class Tokens:
         aligned: Int[np.ndarray, "4 token"],
         wanted: Bool[np.ndarray, "word"],
         bits: Float[np.ndarray, "word"] | float,
+        surcharge: float = 0.0,
     ) -> None:
-        self.evidence, self.inventory = evidence, evidence.symbols.inventory
+        self.evidence, self.inventory, self.surcharge = evidence, evidence.symbols.inventory, surcharge
         self.word, self.place, self.piece, self.observed = aligned
         self.source = evidence.stem_symbols[self.word, self.place]
         self.to_mend = (self.source != self.observed) & wanted[self.word]
@@ -174,7 +175,8 @@ class Tokens:
     def table(self) -> TestTable:
         common = [self.evidence.symbols.symbols[symbol] for symbol, _ in Counter(self.source.tolist()).most_common()]
         tests = tests_on(_CONTEXT, self.inventory, common)
-        return TestTable(tests, outcomes(self.evidence.reading, tests)[self.word, self.place + 1])
+        results = outcomes(self.evidence.reading, tests)[self.word, self.place + 1]
+        return TestTable(tests, results, surcharge=self.surcharge)
 
     def _have(self, name: str) -> Bool[np.ndarray, "token"]:
         if name not in self._having:

@@ -66,6 +66,7 @@ class TestTable:
     tests: list[Test]
     results: Bool[np.ndarray, "row test"]
     far: frozenset[Path] = frozenset()
+    surcharge: float = 0.0  # bits on each test
 
     def __post_init__(self) -> None:
         varied = np.flatnonzero(self.results.any(axis=0) & ~self.results.all(axis=0)).tolist()
@@ -84,7 +85,7 @@ class TestTable:
         paths = {path: number for number, path in enumerate(dict.fromkeys(test.path for test in self.tests))}
         self.paths = np.array([paths[test.path] for test in self.tests] * 2, dtype=int)
         self.path_bits = np.array([costs.path_bits(test.path) for test in self.tests] * 2)
-        bits = np.array([costs.property_bits(test.has) for test in self.tests])
+        bits = self.surcharge + np.array([costs.property_bits(test.has) for test in self.tests])
         self.bits = np.concatenate([bits, bits + costs.NEGATION])
 
     def wary_of(self, edges: Container[str]) -> "TestTable":

@@ -28,7 +28,7 @@ from tprnet.learning.pool import Pool
 from tprnet.learning.proposals import propose
 from tprnet.learning.recipes import Recipe
 from tprnet.learning.restarts import Stage
-from tprnet.learning.settling import FEW_EXCEPTIONS, Settled, settle
+from tprnet.learning.settling import Settled, settle
 from tprnet.learning.sharing import sharing
 from tprnet.learning.skips import with_skip
 from tprnet.tpr import SymbolEmbedding
@@ -40,6 +40,7 @@ _LAST_RESORTS = (Stage(spans=4), Stage(detailed=True))  # tried only if many pai
 _WORN_OUT, _HARD = 2, 0.4  # a round that so many tags did without is still tried if this share of the pairs is left
 _CELL_RESTARTS = 0.625  # the share of the restarts that a cell of a paradigm gives to its leftover pairs
 _MOST_LEFT = 500  # unexplained pairs that new pairings of halves are tried on
+_HARDLY_ANY = 0.01  # the share of unexplained pairs up to which the data count as free of noise
 _MOST_SHARED = 2000  # pairs that shared changes are learned from
 
 
@@ -130,20 +131,20 @@ class Growth:
         self._unrounded.clear()
 
     def _share(self) -> None:
-        """Choose the cases afresh, from rules that share their changes and, in a paradigm, their halves."""
+        """Choose the cases afresh, from rules that share their changes and their halves."""
         used = Counter(self.pool.rules[case.rule] for cases in self.cases.values() for case in cases)
         left, before = self._all_left(), (self.pool, self.cases)
         if not any(rule.is_rounded for rule in used) or (len(used) == 1 and not len(left)):
             return
         evidence = self.evidence(np.arange(len(self.rows)), _MOST_SHARED)
-        missed = self.evidence(left, _MOST_LEFT) if len(self.groups) > 1 and len(left) else None
+        missed = self.evidence(left, _MOST_LEFT) if len(left) else None
         exact = {self.pool.rules[c.rule] for tags, own in self.cases.items() if not len(self._left(tags)) for c in own}
         commonest = [rule for rule, _ in used.most_common()]
         self.pool, self.cases = sharing(self.pool, commonest, exact, evidence, missed), {}
         for tags in self.groups:
             self.cases[tags] = self._select(tags)[0]
         # Sharing smooths over noise. Where there is hardly any, it must lose no pair.
-        if len(left) <= FEW_EXCEPTIONS * len(self.rows) and len(self._all_left()) > len(left):
+        if len(left) <= _HARDLY_ANY * len(self.rows) and len(self._all_left()) > len(left):
             self.pool, self.cases = before
 
     def _settle(self, tags: str | None) -> Settled:
@@ -151,7 +152,7 @@ class Growth:
         settled = Settled(cases)
         if len(cases) > 1:
             members, inventory = self.groups[tags], self.data.inventory
-            stems = [self.data.stems.segments(row, inventory.segments) for row in self.rows[members].tolist()]
+            stems = self.data.stems[self.rows[members]]
             settled = settle(selection, cases, self.pool.rules, stems, self.varies[members], inventory)
         self.cases[tags] = settled.cases
         return settled

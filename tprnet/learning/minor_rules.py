@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from jaxtyping import Bool
 
+from tprnet.forms.encoding import Words
 from tprnet.forms.inventory import Inventory
 from tprnet.forms.segmenter import Segments
 from tprnet.grammar.conditions import Test
@@ -20,7 +21,7 @@ def minor_cases(
     selection: Selection,
     cases: Sequence[Choice],
     rules: Sequence[Rule],
-    stems: Sequence[Segments],
+    stems: Words,
     inventory: Inventory,
 ) -> Iterator[Choice]:
     """Cases to follow `cases`. Each asks only that a stem have the segments which its rule replaces."""
@@ -32,7 +33,8 @@ def minor_cases(
             return
         rows = np.flatnonzero(selection.derived[:, rule]).tolist()
         shared = np.asarray(table.results[rows].all(axis=0))
-        columns = _naming_replaced(rules[rule], [stems[row] for row in rows], table.tests, shared, inventory)
+        takers = [stems.segments(row, inventory.segments) for row in rows]
+        columns = _naming_replaced(rules[rule], takers, table.tests, shared, inventory)
         met = np.asarray(table.results[:, columns].all(axis=1))
         yield Choice(rule, tuple(table.tests[at] for at in columns), met)
         left[rows] = False

@@ -16,6 +16,7 @@ from tprnet.learning.evidence import DERIVED, Evidence
 Site = Hashable  # a kind of span, which many rules may have
 _LENIENCE = 0.25  # the power of a near miss's fit, when words are shared out among rules
 _SPOILED = 2.0  # bits for a pair that a change spoils, beyond the code for where it fails
+_CHANCE = 2.0  # more bits for each test, as a search among many finds some by chance
 
 
 def with_shared_changes(skeletons: Sequence[Rule], evidence: Evidence) -> list[Rule]:
@@ -36,7 +37,7 @@ def with_shared_changes(skeletons: Sequence[Rule], evidence: Evidence) -> list[R
     # The cells of one stem are not independent witnesses.
     _, stem_of, cells = np.unique(evidence.stem_symbols, axis=0, return_inverse=True, return_counts=True)
     bits = costs.NEAR_MISS / np.sqrt(cells[stem_of.ravel()])
-    tokens = Tokens(evidence, np.concatenate(columns, axis=1), np.ones(len(taken), dtype=bool), bits)
+    tokens = Tokens(evidence, np.concatenate(columns, axis=1), np.ones(len(taken), dtype=bool), bits, _CHANCE)
     domains = [Domain(np.isin(tokens.piece, pieces), price, site) for pieces, (site, price) in sites.items()]
     learned = [(e.change, e.domain.site, _acts(e.change, evidence)) for e in tokens.learn(domains, _variable_gain)]
 

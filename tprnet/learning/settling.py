@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from jaxtyping import Bool, Float
 
+from tprnet.forms.encoding import Words
 from tprnet.forms.inventory import Inventory
-from tprnet.forms.segmenter import Segments
 from tprnet.grammar.rules import Rule
 from tprnet.layers.gate import as_logits, first_taker
 from tprnet.learning.changes import skeleton
@@ -18,7 +18,7 @@ from tprnet.learning.halves import halves
 from tprnet.learning.minor_rules import FEWEST_PAIRS, minor_cases
 from tprnet.learning.tendencies import Cues, Tendencies, Tilt
 
-FEW_EXCEPTIONS = 0.05  # the share of pairs up to which a grammar counts as regular
+_FEW_EXCEPTIONS = 0.05  # the share of pairs up to which a grammar counts as regular
 _HOPELESS = 0.15  # if a quick search mispredicts more, no thorough one will find categorical conditions
 _IRREGULAR = 0.2  # more mispredicted pairs than typos would account for
 _CAUTION = 0.6  # narrows the prior on tendencies where the lexicon does not vary that much
@@ -37,7 +37,7 @@ def settle(
     selection: Selection,
     cases: list[Choice],
     rules: Sequence[Rule],
-    stems: Sequence[Segments],
+    stems: Words,
     varies: Bool[np.ndarray, "row"],
     inventory: Inventory,
 ) -> Settled:
@@ -45,7 +45,7 @@ def settle(
     if selection.tally(cases).listed.mean() <= _HOPELESS:
         cases = selection.grow(cases, thorough=True) or cases
         tally = selection.tally(cases)
-        if not tally.listed.any() and (tally.taken == len(cases)).mean() <= FEW_EXCEPTIONS:
+        if not tally.listed.any() and (tally.taken == len(cases)).mean() <= _FEW_EXCEPTIONS:
             return Settled(selection.without_strays(cases, varies))
     sides = zip(("start", "end"), *(halves(skeleton(rules[case.rule])) for case in cases), strict=True)
     idle = [edge for edge, *found in sides if len(set(found)) == 1]  # where all the rules do the same

@@ -11,7 +11,7 @@ from tprnet.learning.phonology import with_shared_changes
 from tprnet.learning.pool import Pool
 
 _MOST_RECOMBINED = 60
-_CLEARLY_WORSE = 0.1  # the share of a rule's pairs
+_CLEARLY_WORSE = 0.3  # the share of a rule's pairs
 
 
 def sharing(

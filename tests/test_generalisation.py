@@ -1,0 +1,29 @@
+"""Choices that the training stems hardly show, and that matter on other stems."""
+
+import re
+
+import pytest
+
+from tests.conftest import fit
+from tprnet.transducers import Language
+
+PLAIN = Language(22, 4, 7, complex_onsets=False, complex_codas=False, onsetless=0).stems(40, seed=2)
+MONOSYLLABLES = [onset + rime for onset in ("p", "tr", "s", "kl", "m", "b") for rime in ("at", "in", "uks", "em")]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "replacement"),
+    [("[aeiu]", "o"), ("^([^aeiu]*)", r"\1e\1"), ("^([^aeiu]*)(.)", r"\1\2\1")],
+    ids=["ablaut", "onset and a fixed vowel", "onset as an infix"],
+)
+def test_a_rule_learned_on_monosyllables_stays_at_one_syllable(pattern, replacement):
+    net = fit([(stem, re.sub(pattern, replacement, stem, count=1)) for stem in MONOSYLLABLES])
+    assert net.predict("katabin") == re.sub(pattern, replacement, "katabin", count=1)
+
+
+@pytest.mark.parametrize("prefix", ["", "mag"])
+def test_two_clusters_show_that_a_copy_skips(prefix):
+    stems = [*PLAIN, "plano", "trito"]
+    net = fit([(stem, prefix + stem[0] + re.search("[aeiou]", stem)[0] + stem) for stem in stems])
+    assert net.predict(["krusa", "blepo"]) == [prefix + "kukrusa", prefix + "beblepo"]
+    assert len(net.describe().rules) == 1
