@@ -23,7 +23,27 @@ def test_a_rule_learned_on_monosyllables_stays_at_one_syllable(pattern, replacem
 
 @pytest.mark.parametrize("prefix", ["", "mag"])
 def test_two_clusters_show_that_a_copy_skips(prefix):
-    stems = [*PLAIN, "plano", "trito"]
+    stems = [*PLAIN, "plano", "trabaho"]
     net = fit([(stem, prefix + stem[0] + re.search("[aeiou]", stem)[0] + stem) for stem in stems])
     assert net.predict(["krusa", "blepo"]) == [prefix + "kukrusa", prefix + "beblepo"]
     assert len(net.describe().rules) == 1
+
+
+def test_nasal_substitution_overapplies():
+    def output(stem):
+        stem = {"p": "m", "t": "n", "k": "ŋ"}.get(stem[0], stem[0]) + stem[1:]
+        return "ma" + stem[:2] + stem
+
+    stems = [onset + stem[1:] for onset, stem in zip("ptlhmwn" * 5, PLAIN, strict=False)]
+    net = fit([(stem, output(stem)) for stem in stems] + [("ŋipin", "maŋiŋipin")])
+    assert net.predict(["tulad", "kuha", "loko"]) == ["manunulad", "maŋuŋuha", "maloloko"]
+
+
+def test_two_rules_are_not_patched_into_one_by_a_change_for_each_vowel():
+    def output(stem):
+        return stem[:2] + stem[0] + "ː" + stem[1:] if stem[0] in "aeiou" else stem[0] + "e" + stem
+
+    stems = [stem[number % 3 == 0 :] for number, stem in enumerate(PLAIN)]
+    net = fit([(stem, output(stem)) for stem in stems])
+    assert net.predict(["alepo", "tumika"]) == ["alaːlepo", "tetumika"]
+    assert len(net.describe().grammar.rules) == 2

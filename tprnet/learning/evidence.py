@@ -48,7 +48,8 @@ def match_scores(symbols: SymbolEmbedding, lenient: bool) -> Float[Tensor, "symb
     letters = np.array([sounds.decompose(segment)[0].lower() or segment for segment in inventory.segments])
     features = symbols.fillers[FIRST_SEGMENT:, [symbols.columns[name] for name in inventory.feature_names]] > 0
     close = (torch.cdist(features.float(), features.float(), p=1) <= 2).cpu().numpy() | (kinds == "vowel")
-    odds = np.where(letters[:, None] == letters, 0.7, np.where(close, 0.3, 0.1))
+    # The least odds, squared, stay above DERIVED: a segment may change in both the copy and the base.
+    odds = np.where(letters[:, None] == letters, 0.7, np.where(close, 0.3, 0.11))
     guesses = torch.from_numpy(np.where(kinds[:, None] == kinds, np.log(odds), IMPOSSIBLE)).to(scores)
     scores[FIRST_SEGMENT:, FIRST_SEGMENT:] = guesses.maximum(scores[FIRST_SEGMENT:, FIRST_SEGMENT:])
     return scores

@@ -160,6 +160,10 @@ class Selection:
                     cases = min(cases, self._extended(rest), key=self.length)
         return cases if self.length(cases) < self.length([]) else []
 
+    def grow_from(self, rule: int) -> list[Choice]:
+        """Extend one rule, though another may do better alone."""
+        return self._extended([self._always[rule]])
+
     def _extended(self, cases: list[Choice], strictness: float = 1) -> list[Choice]:
         """Add the best case, and drop idle ones, for as long as that saves bits."""
         while len(cases) < _MOST_CASES:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import cycle, islice
@@ -12,8 +12,6 @@ from jaxtyping import Bool, Float
 
 from tprnet.forms.dataset import Dataset
 from tprnet.forms.encoding import FIRST_SEGMENT
-from tprnet.forms.sounds import mark_kind
-from tprnet.grammar.changes import Change, Delete
 from tprnet.grammar.conditions import Test
 from tprnet.grammar.prosody import annotate
 from tprnet.grammar.rules import UNCHANGED, Case, Grammar, Rule, Tendency
@@ -27,16 +25,16 @@ from tprnet.learning.gating import Choice, Selection, landmark_paths
 from tprnet.learning.pool import Pool
 from tprnet.learning.proposals import propose
 from tprnet.learning.recipes import Recipe
-from tprnet.learning.restarts import Stage
 from tprnet.learning.settling import Settled, settle
 from tprnet.learning.sharing import sharing
 from tprnet.learning.skips import with_skip
+from tprnet.learning.stages import EXACT, LAST_RESORTS, LENIENT, Stage, changing_stages
 from tprnet.tpr import SymbolEmbedding
 
 _EVIDENCE = 120  # pairs that one round rounds its rules on
 _CHANGED = 3  # rules of each round that changes are sought for
+_PATCHED = 3  # changes in one rule
 _MOST_ROUNDS = 16
-_LAST_RESORTS = (Stage(spans=4), Stage(detailed=True))  # tried only if many pairs are left
 _WORN_OUT, _HARD = 2, 0.4  # a round that so many tags did without is still tried if this share of the pairs is left
 _CELL_RESTARTS = 0.625  # the share of the restarts that a cell of a paradigm gives to its leftover pairs
 _MOST_LEFT = 500  # unexplained pairs that new pairings of halves are tried on
@@ -112,23 +110,40 @@ class Growth:
         members = self.groups[tags]
         self.cases[tags], selection = self._select(tags)
         self._length = selection.length(self.cases[tags])
-        exact, changing = [Stage(), Stage(spans=3)], list(self._changing_stages(members))
-        self._rounds(tags, exact, patience=2)
+        changing = list(changing_stages(self.data.stems[self.rows[members[:500]]], self.data.inventory))
+        self._rounds(tags, EXACT, patience=2)
         # These see all the pairs, lest a rule for each vowel hide one rule with a change.
-        for stage in [*changing, *_LAST_RESORTS]:
+        for stage in [*changing, *LAST_RESORTS]:
             derived = self._derived(tags)
             if derived.mean(axis=0).max(initial=0) < 0.85 and not (
-                stage in _LAST_RESORTS and derived.any(axis=1).mean() > 0.6
+                stage in LAST_RESORTS and derived.any(axis=1).mean() > 0.6
             ):
                 self._try(tags, members, stage)
+        self._unpatch(tags)
         if self.cases[tags] and len(left := self._left(tags)) > 1:
             self._add_changes([self.pool.rules[case.rule] for case in self.cases[tags]], left, members)
             self._reselect(tags)
-            self._rounds(tags, [*changing, *exact[::-1]], patience=len(changing) + 1)
+            self._rounds(tags, [*changing, *EXACT[::-1]], patience=len(changing) + 1)
         if self._unrounded and (not self.cases[tags] or len(self._left(tags)) > 0.1 * len(members)):
             self.pool.add(self._unrounded)
             self._reselect(tags)
         self._unrounded.clear()
+
+    def _unpatch(self, tags: str | None) -> None:
+        """Many changes may be patching two rules into one. Start afresh from the widest rule that has none."""
+        if not self._is_patched(self.cases[tags]):
+            return
+        members = self.groups[tags]
+        exact = self.pool.derived[members] & [not rule.changes for rule in self.pool.rules]
+        widest = int(exact.sum(axis=0).argmax())
+        if 1 < len(left := members[~exact[:, widest]]) < 0.7 * len(members):
+            self._try(tags, left, replace(LENIENT, focused=True))
+            selection = self._selection(tags, searching=True)
+            self.cases[tags] = min(self.cases[tags], selection.grow_from(widest), key=selection.length)
+            self._length = selection.length(self.cases[tags])
+
+    def _is_patched(self, cases: list[Choice]) -> bool:
+        return any(len(self.pool.rules[case.rule].changes) >= _PATCHED for case in cases)
 
     def _share(self) -> None:
         """Choose the cases afresh, from rules that share their changes and their halves."""
@@ -157,7 +172,7 @@ class Growth:
         self.cases[tags] = settled.cases
         return settled
 
-    def _rounds(self, tags: str | None, stages: list[Stage], patience: int) -> None:
+    def _rounds(self, tags: str | None, stages: Sequence[Stage], patience: int) -> None:
         """Train on the pairs that are left, until `patience` rounds in a row bring nothing."""
         failures, members = 0, self.groups[tags]
         for stage in islice(cycle(stages), _MOST_ROUNDS):
@@ -200,19 +215,6 @@ class Growth:
             self.cases[tags], self._length = cases, length
         return better
 
-    def _changing_stages(self, members: np.ndarray) -> Iterator[Stage]:
-        yield Stage(spans=2, lenient=True)
-        present = self.data.stems[self.rows[members[:500]]].padded()
-        kinds: dict[str, list[int]] = {}
-        for mark in self.data.inventory.of_class("mark"):
-            for kind in (mark_kind(mark), "mark"):
-                kinds.setdefault(kind, []).append(self.data.inventory.numbers[mark])
-        for kind, marks in kinds.items():
-            if np.isin(present, marks).any(axis=1).mean() >= 0.2 and (kind != "mark" or len(kinds) > 2):
-                deletes = (Change(Delete(), (Test(("here",), "mark"), Test(("here",), kind))[: 1 + (kind != "mark")]),)
-                yield Stage(spans=2, deletes=deletes, lenient=True)
-                yield Stage(spans=3, deletes=deletes)
-
     def _train(self, wanted: np.ndarray, members: np.ndarray, stage: Stage) -> None:
         """Add to the pool what one round finds for the `wanted` members."""
         if self.recipe.loss == "blended":  # its minibatches are drawn from all the pairs
@@ -225,10 +227,11 @@ class Growth:
         rules, unrounded, curve = propose(evidence, stage, recipe, self.random, self.progress)
         self.curve = self.curve or curve
         self._unrounded += unrounded
-        rules = [*(with_skip(evidence, rule, stage.lenient) for rule in rules[:1] if recipe.grows), *rules]
+        if rules and recipe.grows:
+            rules = list(dict.fromkeys([with_skip(evidence, rules[0], stage.lenient), *rules]))
         self.pool.add(rules)
         if stage.lenient:
-            self._add_changes(list(dict.fromkeys(rules))[:_CHANGED], wanted, members)
+            self._add_changes(rules[:_CHANGED], wanted, members)
 
     def _add_changes(self, rules: list[Rule], wanted: np.ndarray, members: np.ndarray) -> None:
         """Add versions of `rules` whose changes derive `wanted` members, and leave the others alone."""
@@ -243,7 +246,8 @@ class Growth:
         """The best cases that the pool allows, and the selection that measures them."""
         members = self.groups[tags]
         cases, alone = self._single_rule(members), not self._paid(tags)
-        if not self.pool.rules or (cases and self.pool.derived[members, cases[0].rule].all() and alone):
+        complete = bool(cases) and self.pool.derived[members, cases[0].rule].all()
+        if not self.pool.rules or (complete and alone and not self._is_patched(cases)):
             return cases, self._selection(tags)
         selection = self._selection(tags, searching=True)
         return selection.grow(self.cases.get(tags, ())) or cases, selection

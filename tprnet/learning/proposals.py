@@ -8,8 +8,9 @@ from tprnet.grammar.rules import Rule
 from tprnet.learning.descent import Progress
 from tprnet.learning.evidence import DERIVED, Evidence
 from tprnet.learning.recipes import Recipe
-from tprnet.learning.restarts import Restarts, Stage
+from tprnet.learning.restarts import Restarts
 from tprnet.learning.rounding import drafts, merit, round_draft
+from tprnet.learning.stages import Stage
 
 _FIRST_CHECK, _CHECK_EVERY = 8, 4  # steps
 _SETTLING = 36  # from this step, training stops if no restart has changed for two checks

@@ -1,7 +1,7 @@
 """Training one rule from many random starts at once."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import compress
 
 import numpy as np
@@ -9,7 +9,6 @@ import torch
 from jaxtyping import Float
 from torch import Tensor
 
-from tprnet.grammar.changes import Change
 from tprnet.grammar.rules import Rule, Span
 from tprnet.layers import AffixLayer, Reading, RuleLayer
 from tprnet.learning import templates
@@ -17,22 +16,12 @@ from tprnet.learning.descent import Progress, descend
 from tprnet.learning.evidence import Evidence, Placed, Slice, best_pieces
 from tprnet.learning.losses import MarginalLoss, blended_loss, floored
 from tprnet.learning.recipes import Recipe
+from tprnet.learning.stages import Stage
 
 _BATCH_CELLS = 40_000  # stem segments times output segments, in a minibatch of the marginal loss
 _BATCHES = 2
 _RESTART_CELLS = 400_000
 _FLOOR = 0.3  # the floor that training rises to, as a share of the mean likelihood
-
-
-@dataclass(frozen=True)
-class Stage:
-    """What one round of training may use."""
-
-    spans: int = 0  # of a wide chain; 0 for the paper's chain
-    lenient: bool = False  # copied segments may differ
-    deletes: tuple[Change, ...] = ()  # deletions that each span may make
-    detailed: bool = False  # scanners read features and identities
-    focused: bool = False  # half the restarts attend to pairs that grow by one same number of segments
 
 
 class Restarts:

@@ -11,7 +11,7 @@ from tprnet.grammar.rules import Rule, Span
 from tprnet.learning.evidence import DERIVED, Evidence, Slice, deletions
 from tprnet.learning.rounding import merit
 
-_PLAIN = 5.5  # bits of the dearest landmark that may bound a skip
+_PLAIN = 6.5  # bits of the dearest landmark that may bound a skip
 _USUALLY = 0.7  # the share of a rule's words in which nothing is skipped
 _NEARLY = 0.2  # the fit of a word with one changed segment
 _TRIED = 4
