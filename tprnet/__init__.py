@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from tprnet.learning.recipes import Recipe
     from tprnet.net import ReduplicationNet
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 __all__ = [
     "Analysis",
     "Corpus",

@@ -35,8 +35,11 @@ def arrange(evidence: Evidence, pieces: list[Piece]) -> Rule:
 
     ways = [(split, copy_first) for split in (True, False) for copy_first in (False, True)]
     readings = [(_reading(evidence, pieces, words, first, split), first) for split, first in ways]
-    best = min(readings, key=lambda each: faults(*each))[0]
-    return Rule(tuple(_with_role(best, number) for number in range(len(best))))
+    return with_affix_roles(min(readings, key=lambda each: faults(*each))[0])
+
+
+def with_affix_roles(pieces: list[Piece]) -> Rule:
+    return Rule(tuple(_with_role(pieces, number) for number in range(len(pieces))))
 
 
 def without_idle_spans(evidence: Evidence, rule: Rule) -> Rule:

@@ -33,7 +33,7 @@ from tprnet.tpr import SymbolEmbedding
 
 _EVIDENCE = 120  # pairs that one round rounds its rules on
 _CHANGED = 3  # rules of each round that changes are sought for
-_PATCHED = 3  # changes in one rule
+_PATCHED = 3  # changes in a grammar's only rule
 _MOST_ROUNDS = 16
 _WORN_OUT, _HARD = 2, 0.4  # a round that so many tags did without is still tried if this share of the pairs is left
 _CELL_RESTARTS = 0.625  # the share of the restarts that a cell of a paradigm gives to its leftover pairs
@@ -143,7 +143,7 @@ class Growth:
             self._length = selection.length(self.cases[tags])
 
     def _is_patched(self, cases: list[Choice]) -> bool:
-        return any(len(self.pool.rules[case.rule].changes) >= _PATCHED for case in cases)
+        return len(cases) == 1 and len(self.pool.rules[cases[0].rule].changes) >= _PATCHED
 
     def _share(self) -> None:
         """Choose the cases afresh, from rules that share their changes and their halves."""

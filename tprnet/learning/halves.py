@@ -11,6 +11,7 @@ from functools import lru_cache
 from tprnet.grammar.landmarks import END, START, Landmark
 from tprnet.grammar.rules import Piece, Rule, Span
 from tprnet.learning import costs
+from tprnet.learning.arranging import with_affix_roles
 
 _REUSE = 2.5  # bits to name a half that is paid for
 
@@ -45,7 +46,7 @@ def recombined(rules: Iterable[Rule]) -> Iterator[Rule]:
         for back, back_changes in backs:
             for changes in dict.fromkeys([front_changes, back_changes]):
                 stem = Span(front.spans[-1].start, back.spans[0].end, changes=changes)
-                yield Rule((*front.pieces[:-1], stem, *back.pieces[1:]))
+                yield with_affix_roles([*front.pieces[:-1], stem, *back.pieces[1:]])
 
 
 def prices(rules: Iterable[Rule], paid: Iterable[Rule]) -> list[float]:

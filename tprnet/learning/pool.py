@@ -1,6 +1,6 @@
 """Candidate rules, and which training pairs the network derives with each."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
@@ -38,20 +38,27 @@ def derived_by(grammar: Grammar, data: Dataset, rows: np.ndarray, device: torch.
 class Pool:
     """Of candidates that derive the same pairs, selection sees only the shortest; the rest may be its rivals."""
 
-    def __init__(
-        self, data: Dataset, rows: np.ndarray, device: torch.device, skeletons: Iterable[tuple[Rule, Rule]] = ()
-    ) -> None:
+    def __init__(self, data: Dataset, rows: np.ndarray, device: torch.device) -> None:
         self.data, self.rows, self.device = data, rows, device
         self.derives: dict[Rule, Bool[np.ndarray, "row"]] = {}
         self.rules: list[Rule] = []
-        self.skeletons = dict(skeletons)  # of the rules whose changes the whole grammar shares and has paid for
+        self.skeletons: dict[Rule, Rule] = {}  # of the rules whose changes the whole grammar shares and has paid for
+        self._checked: dict[Rule, Bool[np.ndarray, "row"]] = {}
         self._numbers: dict[bytes, int] = {}
         self._matrix: Bool[np.ndarray, "row rule"] | None = None
 
+    def afresh(self, skeletons: dict[Rule, Rule]) -> "Pool":
+        """An empty pool for the same pairs, which will check no rule that this one has."""
+        pool = Pool(self.data, self.rows, self.device)
+        pool.skeletons, pool._checked = skeletons, self._checked
+        return pool
+
     def add(self, rules: list[Rule]) -> None:
         new = [rule for rule in dict.fromkeys(rules) if rule not in self.derives]
-        for rule, derived in zip(new, self._derived(new), strict=True):
-            self.derives[rule] = derived
+        unchecked = [rule for rule in new if rule not in self._checked]
+        self._checked.update(zip(unchecked, self._derived(unchecked), strict=True))
+        for rule in new:
+            self.derives[rule] = derived = self._checked[rule]
             number = self._numbers.setdefault(derived.tobytes(), len(self.rules))
             if number == len(self.rules):
                 self.rules.append(rule)

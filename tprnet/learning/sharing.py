@@ -33,7 +33,7 @@ def sharing(
         skeletons += (rule for rule in paired if missed.fit_of(rule.pieces, lenient=True).max() > DERIVED)
     skeletons = list(dict.fromkeys(skeletons))
     shared = dict(zip(skeletons, with_shared_changes(skeletons, evidence), strict=True))
-    found = Pool(pool.data, pool.rows, pool.device, ((rule, plain) for plain, rule in shared.items() if rule != plain))
+    found = pool.afresh({rule: plain for plain, rule in shared.items() if rule != plain})
     found.add([*shared.values(), *skeletons, *(rule for rule in pool.rules if not rule.is_rounded)])
     for rule in filter(bare.__contains__, used):  # it keeps its own changes only if the shared ones do clearly worse
         derived = pool.derives[rule]
