@@ -170,3 +170,12 @@ def test_a_rule_is_credited_with_the_exceptions_that_it_derives():
     analysis = ReduplicationNet.from_grammar(grammar, pairs).describe()
     assert [[pair.stem for pair in rule.exceptions] for rule in analysis.rules] == [[], ["mul"]]
     assert "mul → mul-i (0 of 4 pairs, and 1 of the exceptions)" in str(analysis)
+
+
+def test_an_analysis_keeps_the_weights_that_it_was_made_at():
+    net = ReduplicationNet.from_grammar(bundled("bengali").describe(), load_corpus("bengali"))
+    analysis, before = net.describe(), net.describe().rules[0].derivation.output
+    for weights in net.parameters():
+        weights.data.zero_()
+    derivation = analysis.rules[0].derivation
+    assert derivation.output == before != net.predict(derivation.stem)

@@ -1,7 +1,7 @@
 """What a network has learned, as data and as text."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
@@ -60,7 +60,12 @@ class RuleAnalysis:
     example: str  # in Leipzig notation
     pairs: tuple[Example, ...] = field(repr=False)  # the training pairs that it is predicted for, and derives
     exceptions: tuple[Example, ...] = field(repr=False)  # those that it derives, though another rule is predicted
-    derivation: Derivation = field(repr=False)  # the network's own, of the example
+    _derive: Callable[[], Derivation] = field(repr=False, compare=False)
+
+    @cached_property
+    def derivation(self) -> Derivation:
+        """The network's own, of the example."""
+        return self._derive()
 
     @property
     def distributions(self) -> tuple[Grid, ...]:

@@ -1,24 +1,25 @@
 """Reading an analysis off a network, and checking it against the network."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from itertools import cycle, islice
 
 import numpy as np
 import torch
 
 from tprnet.analysis.analysis import Agreement, Analysis, Example, RuleAnalysis
-from tprnet.analysis.derivation import leipzig, morphs
+from tprnet.analysis.derivation import Derivation, leipzig, morphs
 from tprnet.analysis.explaining import explain
 from tprnet.analysis.sentences import kind, sentence
 from tprnet.forms.dataset import Dataset
 from tprnet.forms.encoding import Words, encode
 from tprnet.forms.queries import Query
-from tprnet.forms.segmenter import Segments, spell
+from tprnet.forms.segmenter import Form, Segments, spell
 from tprnet.grammar.probes import probe_stems
 from tprnet.grammar.prosody import annotate
 from tprnet.grammar.rules import Grammar, Rule
-from tprnet.layers import Reading
+from tprnet.layers import Network, Reading
 from tprnet.learning import templates
 from tprnet.learning.descent import one_thread
 from tprnet.learning.evidence import Evidence, best_pieces, sample
@@ -31,6 +32,21 @@ _CHECKED = 2000  # training stems that the text is checked on
 _PROBES = 300
 
 
+@dataclass(frozen=True)
+class _Snapshot:
+    """A model with the `weights` that it was described at. Derivations are slow, and are made only when asked for."""
+
+    model: Model
+    weights: Grammar
+
+    def explain(self, stem: Form, tags: str | None, rule: int) -> Derivation:
+        return explain(self._rebuilt, stem, tags, Roles(), rule)
+
+    @cached_property
+    def _rebuilt(self) -> Model:
+        return replace(self.model, network=Network(self.weights, self.model.network.inventory))
+
+
 @torch.no_grad()
 def describe(model: Model) -> Analysis:
     corpus, inventory = model.training, model.network.inventory
@@ -39,6 +55,7 @@ def describe(model: Model) -> Analysis:
     stems = [inventory.split(corpus.stems[row]) for row in checked]
     probes = probe_stems(stems, inventory, _PROBES)
     grammar = model.network.export()
+    snapshot = _Snapshot(model, grammar)
     with one_thread():
         grammar = replace(
             grammar, rules=tuple(_simplified(model, n, rule, stems or probes) for n, rule in enumerate(grammar.rules))
@@ -55,7 +72,7 @@ def describe(model: Model) -> Analysis:
     for row, number in sorted(deriving_rules(model, exceptions).items()):
         listed[number].append(pairs[row])
     rules = tuple(
-        _rule(model, grammar, number, covered[number], listed[number], pairs[:_CHECKED] or fallback)
+        _rule(snapshot, grammar, number, covered[number], listed[number], pairs[:_CHECKED] or fallback)
         for number in range(len(covered))
     )
 
@@ -82,9 +99,14 @@ def describe(model: Model) -> Analysis:
 
 
 def _rule(
-    model: Model, grammar: Grammar, number: int, covered: list[Example], listed: list[Example], pool: list[Example]
+    snapshot: _Snapshot,
+    grammar: Grammar,
+    number: int,
+    covered: list[Example],
+    listed: list[Example],
+    pool: list[Example],
 ) -> RuleAnalysis:
-    rule, inventory = grammar.rules[number], model.network.inventory
+    rule, inventory = grammar.rules[number], snapshot.model.network.inventory
 
     def base(pair: Example) -> Segments:
         return grammar.base(inventory.split(pair.stem), pair.tags)
@@ -116,7 +138,6 @@ def _rule(
         )
 
     example = max(shown, key=clarity)
-    derivation = explain(model, example.stem, example.tags or grammar.tags_for(number), Roles(), number)
     return RuleAnalysis(
         rule=rule,
         kind=kind(rule, list(map(base, shown)), inventory),
@@ -124,7 +145,7 @@ def _rule(
         example=f"{spell(base(example))} → {leipzig(morphs(rule, written(example)))}",
         pairs=tuple(covered),
         exceptions=tuple(listed),
-        derivation=derivation,
+        _derive=partial(snapshot.explain, example.stem, example.tags or grammar.tags_for(number), number),
     )
 
 
