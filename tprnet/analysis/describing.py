@@ -103,7 +103,7 @@ def _rule(
     grammar: Grammar,
     number: int,
     covered: list[Example],
-    listed: list[Example],
+    exceptions: list[Example],
     pool: list[Example],
 ) -> RuleAnalysis:
     rule, inventory = grammar.rules[number], snapshot.model.network.inventory
@@ -124,7 +124,7 @@ def _rule(
         return (Example(entry.stem, "", entry.tags) for share, entry in listed if share >= min(most, 0.5))
 
     plain = (pair for pair in covered if spell(pair.stem) not in grammar.alternating)
-    shown = list(islice(plain, 40)) or covered[:40] or listed[:40] or list(islice(derived(), 40)) or pool[:40]
+    shown = list(islice(plain, 40)) or covered[:40] or exceptions[:40] or list(islice(derived(), 40)) or pool[:40]
 
     def clarity(pair: Example) -> tuple[int, bool, bool, bool, int]:
         """The clearest example shows every piece and a change, has an onset, and is neither very short nor long."""
@@ -144,7 +144,7 @@ def _rule(
         text=sentence(rule, inventory),
         example=f"{spell(base(example))} → {leipzig(morphs(rule, written(example)))}",
         pairs=tuple(covered),
-        exceptions=tuple(listed),
+        exceptions=tuple(exceptions),
         _derive=partial(snapshot.explain, example.stem, example.tags or grammar.tags_for(number), number),
     )
 

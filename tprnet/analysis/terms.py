@@ -128,28 +128,30 @@ def _test(test: Test, inventory: Inventory) -> str:
     path, has, truth = test.path, test.has, test.truth
     if has in MORA_COUNTS:
         whose = "the stem has" if path == ("end",) else f"up to {site(path)} there are"
-        return f"{whose} {'at least' if truth else 'fewer than'} {_NUMBERS[MORA_COUNTS[has] - 1]} moras"
+        return f"{whose} {_amount(truth, MORA_COUNTS[has], 'mora')}"
     if has == REPEATED:
         kind = "vowel" if "vowel" in path[-1] else "consonant or vowel"
         return f"{site(path)} {'is the same as' if truth else 'differs from'} the next {kind}"
     move, _, unit = path[-1].partition(" ")
     edge = {"next": "end", "previous": "start", "around": "start"}.get(move)
-    if edge and (
-        has in (edge, unit, "segment") or (unit, has) == ("consonantal", "consonant")
-    ):  # the step stops either at its unit or at the edge
-        exists, count = truth == (has != edge), len(path) - 1
-        if len(set(path[1:])) == 1 and (path[0], move) in (("start", "next"), ("end", "previous")):
+    implied = has in (unit, "segment") or (unit, has) == ("consonantal", "consonant")
+    if edge and (implied or has == edge):  # the step stops either at its unit or at the edge
+        exists, count, straight = truth == (has != edge), len(path) - 1, len(set(path[1:])) == 1
+        if straight and (path[0], move) in (("start", "next"), ("end", "previous")):
             if count == 1:
                 article = "no " if not exists else "" if unit[0] == "/" else "an " if noun(unit)[0] in "aeiou" else "a "
                 return f"the stem has {article}{noun(unit)}"
             if (unit, count, exists) == ("vowel", 2, False):
                 return "the stem is a monosyllable"
-            return f"the stem has {'at least' if exists else 'fewer than'} {_NUMBERS[count - 1]} {noun(unit)}s"
-        if path[0] == "here" and count > 1 and len(set(path[1:])) == 1 and move != "around":
-            amount = f"{'at least' if exists else 'fewer than'} {_NUMBERS[count - 1]} {noun(unit)}s"
-            return f"{amount} {'follow' if move == 'next' else 'precede'} it"
+            return f"the stem has {_amount(exists, count, unit)}"
+        if straight and path[0] == "here" and count > 1 and move != "around":
+            return f"{_amount(exists, count, unit)} {'follow' if move == 'next' else 'precede'} it"
         return f"there is {'a' if exists else 'no'} {site(path).removeprefix('the ').removeprefix('nearest ')}"
     return f"{site(path)} is {'' if truth else 'not '}{quality(has, inventory)}"
+
+
+def _amount(reached: bool, count: int, unit: str) -> str:
+    return f"{'at least' if reached else 'fewer than'} {_NUMBERS[count - 1]} {noun(unit)}s"
 
 
 def quality(name: str, inventory: Inventory) -> str:

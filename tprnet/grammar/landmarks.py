@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 from tprnet.errors import InputError
@@ -77,7 +77,7 @@ class Landmark:
         """Scanner weights that make exactly this cut, in a stem of any length."""
         return _weights(self)
 
-    @property
+    @cached_property
     def bits(self) -> float:
         """Its description length. Ties go to the way that linguists usually put things."""
         if self.unit in ("start", "end"):

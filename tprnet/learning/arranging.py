@@ -44,7 +44,7 @@ def with_affix_roles(pieces: list[Piece]) -> Rule:
 
 def without_idle_spans(evidence: Evidence, rule: Rule) -> Rule:
     """A copy that is empty in most of a rule's words hides a condition in its cuts. The gate should state it."""
-    words = evidence.fit_of(rule.pieces, lenient=True) > DERIVED
+    words = evidence.derives(rule.pieces, lenient=True)
     pieces = [
         piece
         for piece in rule.pieces
@@ -56,7 +56,7 @@ def without_idle_spans(evidence: Evidence, rule: Rule) -> Rule:
 
 def without_idle_trims(evidence: Evidence, rule: Rule) -> Rule:
     """A cut counted from the far edge, which trims hardly any of a rule's words, would truncate every long stem."""
-    words, pieces = evidence.fit_of(rule.pieces, lenient=True) > DERIVED, list(rule.pieces)
+    words, pieces = evidence.derives(rule.pieces, lenient=True), list(rule.pieces)
 
     def idle(cut: Cut, edge: Landmark) -> bool:
         trimmed = (evidence.at(cut) != evidence.at(edge))[words].sum()

@@ -18,7 +18,7 @@ from tprnet.grammar.conditions import Test
 from tprnet.grammar.rules import Rule, Span
 from tprnet.learning import costs
 from tprnet.learning.conditions import Gain, TestTable, outcomes, tests_on
-from tprnet.learning.evidence import DERIVED, Evidence, deletions
+from tprnet.learning.evidence import Evidence, deletions
 from tprnet.learning.gating import fit_reliabilities
 
 _CONTEXT = [
@@ -190,7 +190,7 @@ def _net_gain(sums: Float[np.ndarray, "2 *option"], strictness: float) -> Float[
 
 def alignment(rule: Rule, evidence: Evidence) -> Int[np.ndarray, "4 token"]:
     """For each copied segment of the nearly derived words: its word, its place, its piece, and what is written."""
-    near = evidence.fit_of(rule.pieces, lenient=True) > DERIVED
+    near = evidence.derives(rule.pieces, lenient=True)
     offset, columns = np.zeros_like(evidence.words), [np.zeros((4, 0), dtype=int)]
     for number, piece in enumerate(rule.pieces):
         if not isinstance(piece, Span):

@@ -135,6 +135,9 @@ class Evidence:
     def fit_of(self, pieces: Sequence[Piece], lenient: bool) -> Float[np.ndarray, "word"]:
         return self.fit(list(map(self.place, pieces)), lenient)
 
+    def derives(self, pieces: Sequence[Piece], lenient: bool) -> Bool[np.ndarray, "word"]:
+        return self.fit_of(pieces, lenient) > DERIVED
+
     def fit(self, pieces: Sequence[Placed], lenient: bool, strict: bool = True) -> Float[np.ndarray, "*option word"]:
         """1 where the pieces write the output, less for each changed segment if `lenient`, and else 0.
 

@@ -53,7 +53,7 @@ def propose(evidence: Evidence, stage: Stage, recipe: Recipe, random: np.random.
             for draft in drafts(evidence, placed[restart], fits[restart] > DERIVED):
                 if draft.key not in rounded:
                     rules = round_draft(evidence, draft, stage.lenient)
-                    derived |= {rule: (evidence.fit_of(rule.pieces, stage.lenient) > DERIVED).sum() for rule in rules}
+                    derived |= {rule: evidence.derives(rule.pieces, stage.lenient).sum() for rule in rules}
                     rounded[draft.key] = rules[0]
                 if derived[rounded[draft.key]] == size:
                     complete.add(restart)

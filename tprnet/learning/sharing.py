@@ -5,7 +5,7 @@ from collections.abc import Container, Sequence
 from tprnet.grammar.rules import Rule
 from tprnet.learning.arranging import without_idle_spans, without_idle_trims
 from tprnet.learning.changes import skeleton
-from tprnet.learning.evidence import DERIVED, Evidence
+from tprnet.learning.evidence import Evidence
 from tprnet.learning.halves import recombined
 from tprnet.learning.phonology import with_shared_changes
 from tprnet.learning.pool import Pool
@@ -30,7 +30,7 @@ def sharing(
     skeletons = list(bare.values())
     if missed is not None:
         paired = recombined(dict.fromkeys(bare.get(rule, rule) for rule in used[:_MOST_RECOMBINED]))
-        skeletons += (rule for rule in paired if missed.fit_of(rule.pieces, lenient=True).max() > DERIVED)
+        skeletons += (rule for rule in paired if missed.derives(rule.pieces, lenient=True).any())
     skeletons = list(dict.fromkeys(skeletons))
     shared = dict(zip(skeletons, with_shared_changes(skeletons, evidence), strict=True))
     found = pool.afresh({rule: plain for plain, rule in shared.items() if rule != plain})

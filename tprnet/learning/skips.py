@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from tprnet.grammar.rules import Rule, Span
-from tprnet.learning.evidence import DERIVED, Evidence, Slice, deletions
+from tprnet.learning.evidence import Evidence, Slice, deletions
 from tprnet.learning.rounding import merit
 
 _PLAIN = 6.5  # bits of the dearest landmark that may bound a skip
@@ -19,8 +19,8 @@ _TRIED = 4
 
 def with_skip(evidence: Evidence, rule: Rule, lenient: bool) -> Rule:
     """`rule` with one of its copies parted in two, if that derives further pairs. Selection will say if it pays."""
-    fits = evidence.fit_of(rule.pieces, lenient)
-    if not 0 < (words := fits > DERIVED).sum() < len(words):
+    words = evidence.derives(rule.pieces, lenient)
+    if not 0 < words.sum() < len(words):
         return rule
     gaps = evidence.gaps[: sum(landmark.bits <= _PLAIN for landmark in evidence.landmarks)]
     own, placed, options = gaps[:, words], list(map(evidence.place, rule.pieces)), []
