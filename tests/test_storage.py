@@ -1,4 +1,5 @@
 import copy
+import csv
 import io
 import json
 import os
@@ -24,6 +25,18 @@ def signed(data):
 
 def test_there_is_a_saved_model_of_each_format_version():
     assert {json.loads(path.read_bytes())["version"] for path in SAVED.iterdir()} == set(range(1, storage.VERSION + 1))
+
+
+@pytest.mark.parametrize("path", sorted(SAVED.iterdir()), ids=lambda path: path.stem)
+def test_a_saved_model_predicts_what_its_release_did_and_survives_a_new_save(path, here):
+    with open(SAVED.parent / "saved_predictions.tsv", encoding="utf-8") as file:
+        rows = [row for row in csv.DictReader(file, delimiter="\t") if row["model"] == path.name]
+    assert rows
+    ReduplicationNet.load(path).save("again.json")
+    for net in map(ReduplicationNet.load, (path, "again.json")):
+        stems, tags = [row["stem"] for row in rows], [row["tags"] for row in rows] if rows[0]["tags"] else None
+        assert net.predict(stems, tags) == net.describe().apply(stems, tags) == [row["output"] for row in rows]
+        assert [" ".join(each.output_segments) for each in net.explain(stems, tags)] == [r["segments"] for r in rows]
 
 
 def test_version_1_opens_whole():
