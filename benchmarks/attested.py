@@ -5,7 +5,7 @@ from pathlib import Path
 from benchmarks import harness
 from benchmarks.harness import Record
 from benchmarks.models import fit_and_score
-from tprnet.forms.reading import read_corpus
+from tprnet.files.reading import read_corpus
 
 MODELS = ("tprnet", "tprnet:single-rule", "gru+dot")
 FOLDS = 4

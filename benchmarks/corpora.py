@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from benchmarks import harness
 from benchmarks.harness import Record
 from benchmarks.models import BASELINES, fit_and_score
-from tprnet.forms.reading import BUNDLED, load_corpus
+from tprnet.files.reading import BUNDLED, load_corpus
 
 MODELS = ("tprnet", "tprnet:single-rule", "tprnet:paper", *BASELINES, "gru+dot")
 WILSON = {"english": 1.0, "english-shm": 0.80, "bengali": 1.0, "amele": 1.0, "ilokano": 0.9}  # train is 1.0 in each

@@ -4,7 +4,7 @@ from benchmarks import harness
 from benchmarks.harness import Record
 from benchmarks.models import BASELINES, fit_and_score
 from benchmarks.synthetic import TRAIN, dataset
-from tprnet.forms.corpus import Corpus
+from tprnet.datasets.corpus import Corpus
 from tprnet.transducers import Language, pattern
 
 PATTERN, SIZE, LONGEST = "two-syllables", 26, 9

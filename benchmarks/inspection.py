@@ -6,7 +6,7 @@ import random
 from benchmarks import harness
 from benchmarks.harness import Record
 from tprnet import ReduplicationNet, load_corpus
-from tprnet.forms.reading import BUNDLED
+from tprnet.files.reading import BUNDLED
 from tprnet.forms.segmenter import Form
 from tprnet.grammar.probes import probe_stems
 from tprnet.transducers import PATTERNS

@@ -6,7 +6,7 @@ from benchmarks import harness
 from benchmarks.generalisation import with_unseen_segments
 from benchmarks.harness import Record
 from benchmarks.models import fitted
-from tprnet.forms.corpus import Corpus
+from tprnet.datasets.corpus import Corpus
 from tprnet.transducers import PATTERNS, Language
 
 # Pairs, and the share of outputs that are corrupted.

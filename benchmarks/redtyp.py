@@ -6,7 +6,7 @@ from pathlib import Path
 from benchmarks import harness
 from benchmarks.harness import Record
 from benchmarks.inspection import agreement
-from benchmarks.models import fitted
+from benchmarks.models import fitted, row_accuracy
 from tprnet import read_corpus
 
 
@@ -15,7 +15,7 @@ def measure(model: str, file: str, last: int, folder: Path, device: str) -> Reco
     net = fitted(model, corpus[:100], 0, device)
     seconds = time.process_time() - started
     return {
-        "test": net.score(corpus[100:last]),
+        "test": row_accuracy(net, corpus[100:last]),
         "seconds": seconds,
         "rules": len(net.model.grammar.rules),
         **agreement(net),

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from benchmarks import harness, processes
 from benchmarks.harness import Record
+from benchmarks.models import row_accuracy
 from tprnet import ReduplicationNet, read_corpus
 
 LANGUAGES = ("tgl", "ceb", "hil", "mao", "mlg", "ood")
@@ -23,7 +24,12 @@ def measure(language: str, split: str, folder: Path, device: str) -> Record:
         usage = processes.checked([*processes.TPRNET, "fit", folder / f"{language}.trn", "--no-check", "-o", model])
         net = ReduplicationNet.load(model).to(device)
     test = read_corpus(folder / f"{language}.{split}")
-    return {"test": 100 * net.score(test), "words": len(test), "seconds": usage.seconds, "megabytes": usage.megabytes}
+    return {
+        "test": 100 * row_accuracy(net, test),
+        "words": len(test),
+        "seconds": usage.seconds,
+        "megabytes": usage.megabytes,
+    }
 
 
 def report(records: list[Record]) -> str:

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from benchmarks.harness import Record
 from benchmarks.models import fit_and_score
-from tprnet.forms.corpus import Corpus
+from tprnet.datasets.corpus import Corpus
 from tprnet.transducers import Language, pattern
 
 LANGUAGES = {"small": (10, 9), "large": (26, 15)}  # inventory size and longest stem

@@ -6,6 +6,8 @@ import tprnet
 ORDER = [
     "errors",
     "forms",
+    "datasets",
+    "files",
     "transducers",
     "grammar",
     "tpr",
@@ -26,6 +28,6 @@ def test_a_package_imports_only_from_those_before_it():
     assert len(modules) > 50
     for path in modules:
         own = ORDER.index(path.relative_to(root).parts[0].removesuffix(".py"))
-        for node in ast.parse(path.read_text(encoding="utf-8")).body:
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.ImportFrom) and node.module.startswith("tprnet."):
                 assert ORDER.index(node.module.split(".")[1]) <= own, f"{path} imports {node.module}"

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from tests.conftest import fit
 from tprnet import InputError, LimitError, load_corpus, read_corpus
+from tprnet.files.word_lists import read_word_list
 from tprnet.forms import limits
-from tprnet.forms.word_lists import read_word_list
 
 PAIRS = [("kaldiŋ", "kalkaldiŋ"), ("pusa", "puspusa"), ("trabaho", "trabtrabaho"), ("ʔaso", "ʔasʔaso")]
 
@@ -123,8 +123,7 @@ def test_boundaries_are_learned_as_typed_or_stripped():
         ("", "has no rows"),
         ("stem\toutput\n", "no pairs"),
         ("pusa\nkaldiŋ\n", "line 1: there is only one column"),
-        ("pusa\tpuspusa\nkaldiŋ\t\n", "line 2: the output cell is empty. Fill it in"),
-        ("pusa\t\nkaldiŋ\tkalkaldiŋ\n", "line 1: the output cell is empty"),
+        ("pusa\t?\nkaldiŋ\t-\n", "has no pairs"),
         ("pusa,puspusa\n,kalkaldiŋ\n", "line 2: the stem cell is empty"),
         ("pusa,puspusa\n#NAME?,#NAME?\n", r"line 2: .*#NAME\?.*Format the column as text"),
         ('pusa,puspusa\n"aka,akaka\nbato,batbato\n', "line 2: .*quot"),

@@ -1,14 +1,13 @@
-import unicodedata
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.conftest import fit
-from tprnet import ReduplicationNet, TprnetWarning, read_corpus
-from tprnet.forms.dataset import prepare
+from tprnet import ReduplicationNet, TprnetWarning
+from tprnet.datasets.dataset import prepare
 from tprnet.forms.encoding import decode, decode_text, encode
 from tprnet.forms.inventory import Inventory
+from tprnet.forms.letters import visible
 from tprnet.forms.segmenter import Segmenter
 
 CV = [("pusa", "pupusa"), ("trabaho", "tratrabaho"), ("aso", "aaso"), ("kilam", "kikilam")]
@@ -41,9 +40,10 @@ def test_greek_letters_are_phonetic_symbols_among_latin_ones():
 
 
 @given(TRICKY, st.sampled_from([(), ("ng", "ngʷ", "n")]))
-def test_joining_the_segments_gives_back_the_text(text, declared):
-    segments = Segmenter(declared).split(text)
-    assert "".join(segments) == unicodedata.normalize("NFC", text)
+def test_spelling_the_segments_gives_back_the_text(text, declared):
+    segmenter = Segmenter(declared)
+    segments = segmenter.split(text)
+    assert segmenter.spell_like(text, segments) == visible(text)
     assert all(segments)
 
 
@@ -51,20 +51,7 @@ def test_joining_the_segments_gives_back_the_text(text, declared):
 def test_splitting_many_forms_at_once_is_splitting_each(forms):
     words, alphabet = encode(forms, Segmenter(("ng",)))
     assert decode(words.padded(), alphabet) == [Segmenter(("ng",)).split(form) for form in forms]
-    assert decode_text(words.padded(), alphabet) == [unicodedata.normalize("NFC", form) for form in forms]
-
-
-def test_lookalikes_get_one_warning_with_lines(here):
-    (here / "data.tsv").write_text(
-        "gata\tgagata\nɡulo\tɡuɡulo\n'aka\t'a'aka\nʻiki\tʻiʻiki\nna:k\tna:na:k\nmaːt\tmaːmaːt\n"
-    )
-    with pytest.warns(TprnetWarning) as caught:
-        ReduplicationNet().fit(read_corpus("data.tsv"))
-    (message,) = [str(warning.message) for warning in caught]
-    assert all(
-        part in message
-        for part in ("g (U+0067, line 1)", "ɡ (U+0261, line 2)", "ʻ (U+02BB, line 4)", "ː (U+02D0, line 6)")
-    )
+    assert decode_text(words.padded(), alphabet) == ["".join(Segmenter(("ng",)).split(form)) for form in forms]
 
 
 def test_composed_and_decomposed_are_one_segment():
@@ -120,9 +107,12 @@ def test_y_follows_the_data_unless_overridden():
 
 def test_an_unknown_script_still_copies_and_asks_for_its_vowels():
     stems = ["სახლი", "კაცი", "წყალი", "ენა", "მთვარე"]
-    with pytest.warns(TprnetWarning, match="--vowels"):
-        assert ReduplicationNet().fit([(stem, stem * 2) for stem in stems]).predict("ხელი") == "ხელიხელი"
+    assert fit([(stem, stem * 2) for stem in stems]).predict("ხელი") == "ხელიხელი"
     pairs = [(stem, stem[:size] + stem) for stem, size in zip(stems, (2, 2, 3, 1, 4), strict=True)]
+    for vowels, advice in ((None, True), ("aeiou", False)):
+        with pytest.warns(TprnetWarning) as caught:
+            ReduplicationNet(vowels=vowels).fit(pairs)
+        assert any("--vowels" in str(each.message) for each in caught) == advice
     assert fit(pairs, vowels="აეიოუ").predict("ცხელი") == "ცხეცხელი"
 
 

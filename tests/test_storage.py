@@ -95,7 +95,7 @@ def test_further_training_is_saved(model):
         (lambda text: text[: len(text) // 2], "cut short"),
         (lambda text: text.replace('"margin": true', '"margin": false'), "edited or damaged"),
         (lambda text: text.replace('"seed": 0', '"seed": NaN'), "holds NaN"),
-        (lambda text: text.replace('"version": 2', '"version": 3'), "newer tprnet"),
+        (lambda text: text.replace(f'"version": {storage.VERSION}', '"version": 99'), "newer tprnet"),
         (lambda text: "[]", "not a tprnet model"),
         (lambda text: "[" * 100_000, "cannot be read"),
         (lambda text: "\x80\x04pickle\0", "not text"),

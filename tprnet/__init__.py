@@ -7,13 +7,13 @@ from tprnet.errors import InputError, LimitError, ModelFileError, NotFittedError
 
 if TYPE_CHECKING:
     from tprnet.analysis.analysis import Analysis
-    from tprnet.forms.corpus import Corpus
-    from tprnet.forms.reading import load_corpus, read_corpus
+    from tprnet.datasets.corpus import Corpus
+    from tprnet.files.reading import load_corpus, read_corpus
     from tprnet.grammar.rules import Grammar
     from tprnet.learning.recipes import Recipe
     from tprnet.net import ReduplicationNet
 
-__version__ = "0.5.0"
+__version__ = "0.6.0"
 __all__ = [
     "Analysis",
     "Corpus",
@@ -33,12 +33,12 @@ __all__ = [
 # Imported on first use, so that `tprnet --help` and the torch-free packages do not wait for torch.
 _HOMES = {
     "Analysis": "tprnet.analysis.analysis",
-    "Corpus": "tprnet.forms.corpus",
+    "Corpus": "tprnet.datasets.corpus",
     "Grammar": "tprnet.grammar.rules",
     "Recipe": "tprnet.learning.recipes",
     "ReduplicationNet": "tprnet.net",
-    "load_corpus": "tprnet.forms.reading",
-    "read_corpus": "tprnet.forms.reading",
+    "load_corpus": "tprnet.files.reading",
+    "read_corpus": "tprnet.files.reading",
 }
 
 

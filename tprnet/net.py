@@ -1,7 +1,7 @@
 """`ReduplicationNet`, the public face of the network. It checks its arguments and delegates."""
 
-import os
 from collections.abc import Sequence
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, Self, overload
 
@@ -15,18 +15,19 @@ from tprnet.analysis.analysis import NO_PATTERN, Analysis
 from tprnet.analysis.derivation import Derivation
 from tprnet.analysis.describing import describe
 from tprnet.analysis.explaining import explain
+from tprnet.analysis.notes import fit_notes, prediction_notes
 from tprnet.analysis.parsing import Parser
+from tprnet.datasets.corpus import Corpus, Pairs
+from tprnet.datasets.dataset import prepare
+from tprnet.datasets.queries import Query, Tags
 from tprnet.errors import InputError, NotFittedError, warn
-from tprnet.forms.checks import doubts
-from tprnet.forms.corpus import Corpus, Pairs, accuracy
-from tprnet.forms.dataset import prepare
+from tprnet.files.reading import as_corpus
+from tprnet.files.settings import FeatureTable, SegmentList, listed_segments, settle
+from tprnet.files.sources import Source
+from tprnet.files.writing import Target, write_atomically
 from tprnet.forms.display import arrow, counted, some
-from tprnet.forms.files import write_atomically
 from tprnet.forms.inventory import Inventory
-from tprnet.forms.queries import Query, Tags
-from tprnet.forms.segmenter import Form, spell
-from tprnet.forms.settings import FeatureTable, SegmentList, listed_segments, settle
-from tprnet.forms.tables import Source
+from tprnet.forms.segmenter import Form
 from tprnet.grammar.data import read_grammar
 from tprnet.grammar.rules import Grammar
 from tprnet.layers import Network, Reading
@@ -89,15 +90,16 @@ class ReduplicationNet(nn.Module):
         `progress` shows a bar once the fit is slow: always, never, or (None) on a terminal.
         """
         seed, recipe = _whole(seed, "seed", 0), Recipe.named(recipe)
-        data = prepare(pairs, self.settings)
-        for doubt in doubts(data.corpus, data.inventory):
-            warn(doubt)
+        data = prepare(as_corpus(pairs), self.settings)
         with torch.inference_mode(False):
             fit = learn(data, recipe, seed, self.anchor.device, progress)
             self._adopt(Model(Network(fit.grammar, data.inventory), data.corpus, fit.rivals, fit.curve, seed, recipe))
+        exceptions = Corpus([], []) if fit.derives_all or not fit.grammar.has_pattern else self.exceptions
+        for note in (*data.notes, *fit_notes(self.model, len(exceptions))):
+            warn(note)
         if not fit.grammar.has_pattern:
             warn(NO_PATTERN)
-        elif not fit.derives_all and (exceptions := self.exceptions):
+        elif exceptions:
             listed = some((arrow(*pair) for pair in exceptions[:5]), len(exceptions))
             warn(f"{len(exceptions):,} of {counted(len(data), 'training pair')} unexplained: {listed}.")
         return self
@@ -122,7 +124,7 @@ class ReduplicationNet(nn.Module):
             grammar = grammar.grammar if isinstance(grammar, Analysis) else read_grammar(grammar)
         training = Corpus([], [])
         if pairs is not None:
-            data = prepare(pairs, inventory)
+            data = prepare(as_corpus(pairs), inventory)
             training, inventory = data.corpus, data.inventory
         storage.check_size(grammar, inventory)
         return net._adopt(Model(Network(grammar, inventory if len(inventory) else inventory.extended("a")), training))
@@ -140,25 +142,24 @@ class ReduplicationNet(nn.Module):
 
         With `n`, the best `n` as `(output, probability)`. With `listed`, a training stem gets its attested output.
         """
-        model, query = self.model, Query.of(stems, tags)
+        model, query = self.model, Query.of(stems, tags, self.inventory)
         if not model.grammar.has_pattern:
             warn(f"{NO_PATTERN} Stems are returned unchanged.")
         if n is not None:
             return query.answer([ranked[: _whole(n, "n", 1)] for ranked in prediction.candidates(model, query, listed)])
-        outputs, _, new, _ = prediction.predict(model, query)
-        if new and model.training:
-            warn(prediction.new_segments_note(new))
-        return query.answer(prediction.prefer_listed(model, query, outputs) if listed else outputs)
+        found = prediction.predict(model, query, check_landmarks=True)
+        for note in prediction_notes(query, found) if model.training else ():
+            warn(note)
+        return query.answer(prediction.prefer_listed(model, query, found.outputs) if listed else found.outputs)
 
     def score(self, pairs: Corpus | Pairs, tags: Tags = None) -> float:
-        """The share of the outputs that the rules predict exactly."""
-        corpus, query = self._read(pairs, tags)
-        return accuracy(prediction.predict(self.model, query).outputs, corpus)
+        """The share of the stems, or of a paradigm's cells, for which the rules predict an attested output."""
+        return evaluation.evaluate(self.model, self._read(pairs, tags), count_seen=False).accuracy
 
     def log_prob(self, pairs: Corpus | Pairs, tags: Tags = None) -> list[float]:
         """The natural log of each output's probability given its stem, summed over rules, cuts and affixes."""
-        corpus, query = self._read(pairs, tags)
-        return prediction.log_prob(self.model, query, corpus.outputs)
+        corpus = self._read(pairs, tags)
+        return prediction.log_prob(self.model, Query.on(corpus), corpus.outputs)
 
     def describe(self) -> Analysis:
         """What the network has learned, as data and as text."""
@@ -166,12 +167,12 @@ class ReduplicationNet(nn.Module):
 
     def explain(self, stem: Any, tags: Tags = None) -> Any:
         """The `Derivation` of a stem's output, or one for each of a list."""
-        query = Query.of(stem, tags)
+        query = Query.of(stem, tags, self.inventory)
         return query.answer([explain(self.model, *each, self.roles) for each in query.with_tags()])
 
     def parse(self, word: Any, tags: Tags = None, *, n: int = 10) -> Any:
         """The best `n` derivations that end in a word, or such a list for each of a list of words."""
-        query, parser = Query.of(word, tags), Parser(self.model, self.roles)
+        query, parser = Query.of(word, tags, self.inventory), Parser(self.model, self.roles)
         parses: list[list[Derivation]] = [parser.parse(*each, _whole(n, "n", 1)) for each in query.with_tags()]
         return query.answer(parses)
 
@@ -179,24 +180,27 @@ class ReduplicationNet(nn.Module):
         """The accuracy of a second fit on 3/4 of the training stems, tested on the rest; or by cross-validation."""
         model = self.model
         return evaluation.held_out(
-            lambda train: self.blank().fit(train, model.seed, recipe=model.recipe), model.training, model.seed, folds
+            lambda train: self.blank().fit(train, model.seed, recipe=model.recipe).model,
+            model.training,
+            model.seed,
+            folds,
         )
 
-    def report(
-        self, path: str | os.PathLike[str], pairs: Corpus | Pairs | None = None, title: str = "Reduplication"
-    ) -> None:
+    def report(self, path: Target, pairs: Corpus | Pairs | None = None, title: str = "Reduplication") -> None:
         """Write an HTML page. Its accuracy is on `pairs`; if those are the training pairs or None, it is `held_out`."""
         from tprnet.analysis.report import report  # imports matplotlib
 
-        corpus = self.training_pairs if pairs is None else Corpus.of(pairs).with_spaces_read()
-        if corpus != self.training_pairs:
-            write_atomically(path, report(self, evaluation.evaluate(self, corpus), title))
+        training = self.training_pairs
+        corpus = training if pairs is None else self._read(pairs)
+        if pairs is not None and not evaluation.is_training(self.model, corpus):
+            accuracy: evaluation.Evaluation | None = evaluation.evaluate(self.model, corpus)
         else:
-            write_atomically(path, report(self, self.held_out() if evaluation.can_hold_out(corpus) else None, title))
+            accuracy = self.held_out() if evaluation.can_hold_out(training) else None
+        write_atomically(path, report(self, accuracy, title), training.permissions & corpus.permissions)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: Target) -> None:
         """Write the model, with its training pairs, as one JSON file. A failed save leaves any old file whole."""
-        storage.save(self.model, self.settings, self.roles, path)
+        write_atomically(path, storage.as_text(self.model, self.settings, self.roles), self.training_pairs.permissions)
 
     @classmethod
     def load(cls, path: Source) -> Self:
@@ -220,9 +224,7 @@ class ReduplicationNet(nn.Module):
                 f"forward takes a tensor of shape (batch, {len(network.symbols.components)}, role). Use embed."
             )
         cells = known_tags(self.model, Query.of(["?"] * len(stems), tags))
-        spellings = (
-            list(map(spell, Decoder(network.symbols).read(stems, self.roles))) if self.model.grammar.lexicon else ()
-        )
+        spellings = self.decode(stems) if self.model.grammar.lexicon else ()
         return self.roles.bind(network(Reading(self.roles.unbind(stems), network.symbols), cells, spellings, hard))
 
     def embed(self, forms: Sequence[Form]) -> Float[Tensor, "batch filler role"]:
@@ -231,7 +233,7 @@ class ReduplicationNet(nn.Module):
 
     def decode(self, tprs: Float[Tensor, "batch filler role"]) -> list[str]:
         """The likeliest string for each TPR."""
-        return list(map(spell, Decoder(self.model.network.symbols).read(tprs, self.roles)))
+        return list(map(self.inventory.spell, Decoder(self.model.network.symbols).read(tprs, self.roles)))
 
     @property
     def model(self) -> Model:
@@ -250,16 +252,16 @@ class ReduplicationNet(nn.Module):
     @property
     def exceptions(self) -> Corpus:
         """The training pairs that the rules do not explain."""
-        outputs = prediction.predict(self.model, prediction.query_of(self.training_pairs)).outputs
+        outputs = prediction.predict(self.model, Query.on(self.training_pairs)).outputs
         return self.training_pairs.select(prediction.unexplained(self.model, outputs))
 
     def _adopt(self, model: Model) -> Self:
         self._model, self.network = model, model.network.to(self.anchor.device)
         return self
 
-    def _read(self, pairs: Corpus | Pairs, tags: Tags) -> tuple[Corpus, Query]:
-        corpus = Corpus.of(pairs).with_spaces_read() if self.inventory.segmenter.spaced else Corpus.of(pairs)
-        return corpus, Query.of(list(corpus.stems), corpus.tags if tags is None else tags)
+    def _read(self, pairs: Corpus | Pairs, tags: Tags = None) -> Corpus:
+        corpus = as_corpus(pairs).with_spaces_read() if self.inventory.segmenter.spaced else as_corpus(pairs)
+        return corpus if tags is None else replace(corpus, tags=Query.of(list(corpus.stems), tags).tags)
 
 
 def _whole(value: object, name: str, least: int) -> int:

@@ -12,10 +12,10 @@ from tprnet.analysis import terms
 from tprnet.analysis.derivation import Derivation, Grid
 from tprnet.analysis.questions import Question, best_questions, disputes, is_ordinary
 from tprnet.analysis.sentences import sentence, shared_changes
-from tprnet.errors import printable
+from tprnet.datasets.queries import Query, Tags
+from tprnet.errors import shown
 from tprnet.forms.display import arrow, as_html, counted, some
 from tprnet.forms.inventory import Inventory
-from tprnet.forms.queries import Query, Tags
 from tprnet.forms.segmenter import Form, Segments, spell
 from tprnet.grammar.data import to_data
 from tprnet.grammar.landmarks import Weights
@@ -58,6 +58,7 @@ class RuleAnalysis:
     kind: str  # such as "CV- reduplication"
     text: str
     example: str  # in Leipzig notation
+    affixes: tuple[str, ...]
     pairs: tuple[Example, ...] = field(repr=False)  # the training pairs that it is predicted for, and derives
     exceptions: tuple[Example, ...] = field(repr=False)  # those that it derives, though another rule is predicted
     _derive: Callable[[], Derivation] = field(repr=False, compare=False)
@@ -81,10 +82,6 @@ class RuleAnalysis:
             largest = sorted(cut.weights, key=lambda weight: -abs(weight[1]))[:_SHOWN]
             lines.append(f"  {cut.name}: " + ", ".join(f"{name} {value:+.1f}" for name, value in largest))
         return lines
-
-    @property
-    def affixes(self) -> tuple[str, ...]:
-        return tuple("".join(affix.segments) for affix in self.rule.affixes if affix.segments)
 
     @property
     def pivots(self) -> tuple[str, ...]:
@@ -120,7 +117,7 @@ class Analysis:
 
     def apply(self, stems: Any, tags: Tags = None) -> Any:
         """Run the analysis on a stem or a list of stems, in plain Python."""
-        query, inventory = Query.of(stems, tags), self.inventory
+        query, inventory = Query.of(stems, tags, self.inventory), self.inventory
         return query.answer(
             [
                 inventory.segmenter.join_like(s, self.grammar.apply(inventory.split(s), inventory, t))
@@ -132,7 +129,9 @@ class Analysis:
         """The stems whose outputs would best tell the rival analyses apart: from `words`, or made up."""
         lists = [[stem for stem in self.probes if is_ordinary(stem, self.inventory)], list(self.probes)]
         if words is not None:
-            lists = [list(map(self.inventory.split, Query.of(words).stems))]
+            lists = [
+                list(map(self.inventory.split, Query.of([words] if isinstance(words, str) else list(words)).stems))
+            ]
         found = (disputes(self.grammar, self.rivals, self.inventory, stems) for stems in lists)
         return best_questions(next(filter(None, found), []), self.rivals, count)
 
@@ -142,8 +141,7 @@ class Analysis:
         found: dict[tuple[str | None, int], list[str]] = {}
         usual = replace(self.grammar, lexicon=())
         for entry in self.grammar.lexicon if self.grammar.tags else ():
-            stem = self.inventory.split(entry.stem)
-            asked = stem, annotate(stem, self.inventory), entry.tags
+            asked = entry.stem, annotate(self.inventory.split(entry.stem), self.inventory), entry.tags
             if not entry.alternant and (rule := self.grammar.choose(*asked)) != usual.choose(*asked):
                 found.setdefault((entry.tags, rule), []).append(entry.stem)
         return dict(sorted(found.items(), key=lambda item: (item[0][0] or "", item[0][1])))
@@ -153,7 +151,7 @@ class Analysis:
         """For each stem and other form of it, the tags under which the rules apply to that form."""
         found: dict[tuple[str, str], list[str | None]] = {}
         for entry in (entry for entry in self.grammar.lexicon if entry.alternant):
-            found.setdefault((entry.stem, spell(entry.alternant)), []).append(entry.tags)
+            found.setdefault((entry.stem, self.inventory.spell(entry.alternant)), []).append(entry.tags)
         return dict(sorted(found.items()))
 
     def tendency_lines(self, tags: str | None = None) -> list[str]:
@@ -227,8 +225,8 @@ class Analysis:
         """What the stems' other cells reveal. A rule that no case has is spelled out where it first comes."""
         lines, told = [], {case.rule for case in self.grammar.cases}
         for (tags, number), stems in self.classes.items():
-            shown = some(stems[:stems_shown], len(stems))
-            lines.append(f"By their other cells, these take rule {number + 1} in {tags}: {shown}.")
+            listed = some(stems[:stems_shown], len(stems))
+            lines.append(f"By their other cells, these take rule {number + 1} in {tags}: {listed}.")
             lines += [f"  {self.wording(number)}: {self.rules[number].example}."] * (number not in told)
             told.add(number)
         built = [entry for entry in self.grammar.lexicon if entry.alternant]
@@ -236,7 +234,8 @@ class Analysis:
         for entry in built[:cells_shown]:
             number, output = max(entry.shares, key=itemgetter(1))[0], self.apply(entry.stem, entry.tags)
             cell = f"{entry.stem} in {entry.tags}" if entry.tags else entry.stem
-            lines.append(f"  {cell}: {arrow(entry.alternant, output)}. {self.wording(number)} (rule {number + 1}).")
+            pair = arrow(self.inventory.spell(entry.alternant), output)
+            lines.append(f"  {cell}: {pair}. {self.wording(number)} (rule {number + 1}).")
         return lines + [f"  And {len(built) - cells_shown:,} more."] * (len(built) > cells_shown)
 
     def _rule_lines(self, case: Case, opening: str, told: set[int]) -> list[str]:
@@ -275,14 +274,14 @@ class Analysis:
                 listed = some(map(str, self.exceptions[:_SHOWN]), len(self.exceptions))
                 lines.append(f"Exceptions ({len(self.exceptions):,} of {counted(self.size, 'pair')}): {listed}.")
             if self.variants:
-                shown = (
+                varying = (
                     arrow(v[0].stem, " or ".join(spell(each.output) for each in v), v[0].tags)
                     for v in self.variants[:_SHOWN]
                 )
-                lines.append(f"Variation: {some(shown, len(self.variants), '; ')}.")
+                lines.append(f"Variation: {some(varying, len(self.variants), '; ')}.")
             lines += filter(None, [self.rivals_text(words)])
             lines.append(str(self.agreement))
-        return printable("\n".join(lines))
+        return shown("\n".join(lines))
 
     def __str__(self) -> str:
         return self.text()

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
+from operator import itemgetter
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from tprnet.errors import printable
+from tprnet.errors import printable, shown
 from tprnet.forms.display import as_html, columns
-from tprnet.forms.segmenter import Form, Segments, spell
+from tprnet.forms.segmenter import Form, Segmenter, Segments, spell
 from tprnet.forms.sounds import BOUNDARIES
 from tprnet.grammar.rules import Affix, Rule, Written
 
@@ -55,8 +56,8 @@ class Grid:
         return {**vars(self), "values": self.values.astype(float).round(4).tolist()}
 
 
-def morphs(rule: Rule, written: Sequence[Written]) -> tuple[Morph, ...]:
-    """Group an output's segments into the stem's parts, copies and affixes."""
+def morphs(rule: Rule, written: Sequence[Written], stem: Form, segmenter: Segmenter) -> tuple[Morph, ...]:
+    """Group an output's segments into the stem's parts, copies and affixes, spelled as `stem` is."""
     labels: list[tuple[Any, int]] = []  # each piece's role, and the number of the piece that its morph begins with
     for reduplicant, group in groupby(rule.pieces, lambda piece: piece.reduplicant):
         run = list(group)
@@ -67,14 +68,25 @@ def morphs(rule: Rule, written: Sequence[Written]) -> tuple[Morph, ...]:
             labels.append(labels[-1] if continues else (role, len(labels)))
     stems = [number for number, (role, _) in enumerate(labels) if role == "stem"] or [0]
     found: list[Morph] = []
-    for (role, number), segments in groupby(written, lambda each: labels[each.piece]):
+    labelled = _by_whole_signs([(labels[each.piece], each.segment) for each in written], segmenter)
+    for (role, number), part in groupby(labelled, itemgetter(0)):
         place: Any = (
             "" if role == "stem" else "before" if number < stems[0] else "after" if number > stems[-1] else "inside"
         )
-        if place == "inside" and role == "copy" and (not found or found[-1].text[-1] in BOUNDARIES):
+        if place == "inside" and role == "copy" and (not found or found[-1].text.endswith(tuple(BOUNDARIES))):
             place = "before"
-        found.append(Morph("".join(each.segment for each in segments), role, place))
-    return tuple(found)
+        found.append(Morph(segmenter.spell_like(stem, [s for _, s in part], not found), role, place))
+    return tuple(morph for morph in found if morph.text)
+
+
+def _by_whole_signs(labelled: list[tuple[Any, str]], segmenter: Segmenter) -> list[tuple[Any, str]]:
+    """A sign cannot be cut, so all its sounds go to the morph that has the last of them."""
+    segments = [segment for _, segment in labelled]
+    whole, spell = segmenter.spell(segments), segmenter.spell
+    for at in reversed(range(1, len(labelled))):
+        if labelled[at - 1][0] != labelled[at][0] and spell(segments[:at]) + spell(segments[at:]) != whole:
+            labelled[at - 1] = labelled[at][0], segments[at - 1]
+    return labelled
 
 
 def leipzig(parts: Sequence[Morph], glossed: bool = False) -> str:
@@ -120,6 +132,8 @@ class Derivation:
     counts: Grid = field(compare=False)  # the scanners' two scalars at each gap, where their cuts depend on them
     blends: tuple[Grid, ...] = field(compare=False)  # for each affix
     alternant: Segments = ()  # the form of the stem that this cell is built on, if another; also `stem_segments`
+    base: str = ""  # `stem_segments` as they are spelled
+    missing: tuple[str, ...] = ()  # a note on each of the rule's landmarks that the stem lacks
 
     @property
     def segmented(self) -> str:
@@ -141,13 +155,14 @@ class Derivation:
         ]
         if self.alternatives:
             lines[-1] += "; or " + ", ".join(f"{spell(form)} ({share:.2f})" for form, share in self.alternatives)
-        lines += [f"  built on {spell(self.alternant)}, as its other cells suggest"] * bool(self.alternant)
+        lines += [f"  {note}" for note in self.missing]
+        lines += [f"  built on {self.base}, as its other cells suggest"] * bool(self.alternant)
         lines += [f"  listed in the training data as {', '.join(self.listed)}"] * bool(self.listed)
         lines += [f"  not seen in training: {' '.join(self.new_segments)}"] * bool(self.new_segments)
-        return printable("\n".join(lines))
+        return shown("\n".join(lines))
 
     def __repr__(self) -> str:
-        return f"<Derivation {printable(spell(self.stem))} → {printable(self.segmented)}>"
+        return f"<Derivation {shown(spell(self.stem))} → {shown(self.segmented)}>"
 
     def _repr_html_(self) -> str:
         return as_html(str(self))

@@ -12,20 +12,21 @@ from tprnet.analysis.analysis import Agreement, Analysis, Example, RuleAnalysis
 from tprnet.analysis.derivation import Derivation, leipzig, morphs
 from tprnet.analysis.explaining import explain
 from tprnet.analysis.sentences import kind, sentence
-from tprnet.forms.dataset import Dataset
+from tprnet.datasets.dataset import Dataset
+from tprnet.datasets.queries import Query
+from tprnet.forms.display import arrow
 from tprnet.forms.encoding import Words, encode
-from tprnet.forms.queries import Query
 from tprnet.forms.segmenter import Form, Segments, spell
 from tprnet.grammar.probes import probe_stems
 from tprnet.grammar.prosody import annotate
 from tprnet.grammar.rules import Grammar, Rule
 from tprnet.layers import Network, Reading
 from tprnet.learning import templates
-from tprnet.learning.descent import one_thread
+from tprnet.learning.descent import steady
 from tprnet.learning.evidence import Evidence, best_pieces, sample
 from tprnet.learning.rounding import drafts, round_draft
 from tprnet.model.model import Model
-from tprnet.model.prediction import deriving_rules, predict, query_of, unexplained
+from tprnet.model.prediction import deriving_rules, predict, unexplained
 from tprnet.tpr import Roles, SymbolEmbedding
 
 _CHECKED = 2000  # training stems that the text is checked on
@@ -50,13 +51,13 @@ class _Snapshot:
 @torch.no_grad()
 def describe(model: Model) -> Analysis:
     corpus, inventory = model.training, model.network.inventory
-    outputs, taken, _, _ = predict(model, query_of(corpus))
+    outputs, taken, *_ = predict(model, Query.on(corpus))
     checked = range(0, len(corpus), -(-len(corpus) // _CHECKED) or 1)
     stems = [inventory.split(corpus.stems[row]) for row in checked]
     probes = probe_stems(stems, inventory, _PROBES)
     grammar = model.network.export()
     snapshot = _Snapshot(model, grammar)
-    with one_thread():
+    with steady():
         grammar = replace(
             grammar, rules=tuple(_simplified(model, n, rule, stems or probes) for n, rule in enumerate(grammar.rules))
         )
@@ -77,12 +78,12 @@ def describe(model: Model) -> Analysis:
     )
 
     asked = Query.of(probes, [tags for tags, _ in zip(cycle(grammar.tags), probes, strict=False)] or None)
-    trained = query_of(corpus.select(checked))
+    trained = Query.on(corpus.select(checked))
 
     def agreeing(query: Query) -> int:
         written = zip(query.with_tags(), predict(model, query).outputs, strict=True)
         applied = ((grammar.apply(inventory.split(stem), inventory, tags), output) for (stem, tags), output in written)
-        return sum(spell(ours) == spell(inventory.split(theirs)) for ours, theirs in applied)
+        return sum(inventory.spell(ours) == inventory.segmenter.key(theirs) for ours, theirs in applied)
 
     return Analysis(
         grammar=grammar,
@@ -107,9 +108,10 @@ def _rule(
     pool: list[Example],
 ) -> RuleAnalysis:
     rule, inventory = grammar.rules[number], snapshot.model.network.inventory
+    key = inventory.segmenter.key
 
     def base(pair: Example) -> Segments:
-        return grammar.base(inventory.split(pair.stem), pair.tags)
+        return grammar.base(inventory.split(pair.stem), inventory, pair.tags)
 
     def written(pair: Example) -> list:
         form = base(pair)
@@ -118,12 +120,14 @@ def _rule(
     def derived() -> Iterator[Example]:
         """Pairs that the rule could have written; for a rule that only the lexicon has, its likeliest cells."""
         if any(case.rule == number for case in grammar.cases):
-            return (pair for pair in pool if spell(pair.output) == "".join(each.segment for each in written(pair)))
+            return (
+                pair for pair in pool if key(pair.output) == inventory.spell(each.segment for each in written(pair))
+            )
         listed = [(share, entry) for entry in grammar.lexicon for at, share in entry.shares if at == number]
         most = max((share for share, _ in listed), default=0)
         return (Example(entry.stem, "", entry.tags) for share, entry in listed if share >= min(most, 0.5))
 
-    plain = (pair for pair in covered if spell(pair.stem) not in grammar.alternating)
+    plain = (pair for pair in covered if key(pair.stem) not in grammar.alternating)
     shown = list(islice(plain, 40)) or covered[:40] or exceptions[:40] or list(islice(derived(), 40)) or pool[:40]
 
     def clarity(pair: Example) -> tuple[int, bool, bool, bool, int]:
@@ -142,7 +146,11 @@ def _rule(
         rule=rule,
         kind=kind(rule, list(map(base, shown)), inventory),
         text=sentence(rule, inventory),
-        example=f"{spell(base(example))} → {leipzig(morphs(rule, written(example)))}",
+        example=arrow(
+            inventory.segmenter.spell_like(example.stem, base(example)),
+            leipzig(morphs(rule, written(example), example.stem, inventory.segmenter)),
+        ),
+        affixes=tuple(inventory.segmenter.spell_part(affix.segments) for affix in rule.affixes if affix.segments),
         pairs=tuple(covered),
         exceptions=tuple(exceptions),
         _derive=partial(snapshot.explain, example.stem, example.tags or grammar.tags_for(number), number),

@@ -7,14 +7,16 @@ from torch import Tensor
 
 from tprnet.analysis.derivation import Derivation, Grid, morphs
 from tprnet.analysis.sentences import sentence
+from tprnet.analysis.terms import absence
+from tprnet.datasets.queries import Query
 from tprnet.forms.encoding import FIRST_SEGMENT
-from tprnet.forms.queries import Query
 from tprnet.forms.segmenter import Form, Segments, spell
 from tprnet.grammar.landmarks import RAMP_SLOTS, Weights
 from tprnet.grammar.rules import Rule, Written
 from tprnet.layers import AffixLayer, Reading, RuleLayer
-from tprnet.learning.descent import one_thread
+from tprnet.learning.descent import steady
 from tprnet.model.batches import batches
+from tprnet.model.lacking import lacking
 from tprnet.model.model import Model
 from tprnet.model.prediction import candidates, listed_outputs
 from tprnet.tpr import Decoder, Roles
@@ -26,14 +28,14 @@ _WORTH_SHOWING = 0.02
 def explain(model: Model, stem: Form, tags: str | None, roles: Roles, rule: int | None = None) -> Derivation:
     """The derivation by the rule that the gate picks, or by `rule`."""
     query = Query.of([stem], tags)
-    with one_thread():
+    with steady():
         batch = next(batches(model, query))
         number = int(batch.chosen()) if rule is None else rule
         layer, stems = model.network.rules[number], batch.stems
         inventory, data = stems.symbols.inventory, layer.export()
         fillers, cuts = (each[0] for each in layer.trace(stems))
         given, cell = inventory.split(stem), batch.tags[0] if batch.tags else None
-        segments = model.grammar.base(given, cell)
+        segments = model.grammar.base(given, inventory, cell)
         names = [
             inventory.segments[symbol - FIRST_SEGMENT] for symbol in Decoder(stems.symbols).best(fillers[1:-1]).tolist()
         ]
@@ -53,7 +55,7 @@ def explain(model: Model, stem: Form, tags: str | None, roles: Roles, rule: int 
             copied=tuple(
                 sorted({w.origin for w in written if w.origin is not None and data.pieces[w.piece].reduplicant})
             ),
-            morphs=morphs(data, written),
+            morphs=morphs(data, written, stem, inventory.segmenter),
             rule=number,
             rule_text=sentence(data, model.network.inventory) if model.grammar.has_pattern else "No pattern was found",
             probability=ranked.get(output, 0.0),
@@ -69,6 +71,8 @@ def explain(model: Model, stem: Form, tags: str | None, roles: Roles, rule: int 
             **_scanner_grids(layer, data, stems, segments),
             blends=tuple(_blends(piece) for piece, _ in layer.pieces if isinstance(piece, AffixLayer)),
             alternant=() if segments == given else segments,
+            base=inventory.spell(segments),
+            missing=tuple(f"the stem {absence(cut)}" for cut, _ in lacking(model, batch, number)),
         )
 
 

@@ -10,8 +10,8 @@ import torch
 
 from tprnet.analysis.derivation import Derivation
 from tprnet.analysis.explaining import explain
+from tprnet.datasets.queries import Query
 from tprnet.forms import limits
-from tprnet.forms.queries import Query
 from tprnet.forms.segmenter import Form, Segments, spell
 from tprnet.grammar.inversion import guessed_stems
 from tprnet.grammar.landmarks import Cut
@@ -35,15 +35,15 @@ class Parser:
         self.stems = [self.inventory.split(stem) for stem in corpus.stems[:_SAMPLE]]
         self.bigrams = Counter(two for stem in set(self.stems) for two in pairwise(("", *stem, "")))
         self.contexts = Counter(first for first, _ in self.bigrams.elements())
-        self.known_stems = set(map(spell, corpus.stems))
+        self.known_stems = set(map(self._key, corpus.stems))
         self.sources: dict[str, list[Form]] = {}
         for stem, output in corpus:
-            self.sources.setdefault(spell(output), []).append(stem)
+            self.sources.setdefault(self._key(output), []).append(stem)
 
     @torch.no_grad()
     def parse(self, word: Form, tags: str | None, most: int) -> list[Derivation]:
         """The best derivations of `word`. Without `tags`, a paradigm's are all tried."""
-        segments = self.inventory.split(word)
+        segments = self.inventory.segmenter.for_outputs.split(word)
         limits.check(len(segments), limits.PREDICTED_WORD, "The word has {} segments", "Give one word at a time.")
         cells = [self.grammar.known_tags(tags)] if tags or not self.grammar.tags else self.grammar.tags
         readings = dict.fromkeys([segments, tuple(chain.from_iterable(map(self._parted, segments)))])
@@ -55,19 +55,21 @@ class Parser:
                 if any(c.rule == number and c.tags in (cell, None) and c.reliability for c in self.grammar.cases)
             ]
             guesses = chain(
-                map(self.inventory.split, self.sources.get(spell(segments), ())),
+                map(self.inventory.split, self.sources.get(self.inventory.spell(segments), ())),
                 *(guessed_stems(rule, r, self.inventory, self._lost) for r in readings),
             )
             budget = _MOST_SEGMENTS // max(len(segments), 50)
             stems = list(islice(guesses, budget + 1)) if allowed else []
             limits.check(len(stems), budget, "This word has at least {} possible stems", "Parse a shorter one.")
-            listed = [entry for entry in self._listed.get((number, spell(segments)), ()) if entry.tags in cells]
+            listed = [
+                entry for entry in self._listed.get((number, self.inventory.spell(segments)), ()) if entry.tags in cells
+            ]
             allowed = list(dict.fromkeys([*allowed, *(entry.tags for entry in listed)]))
             stems += (self.inventory.split(entry.stem) for entry in listed)
             stems = [stem for stem in dict.fromkeys(stems) if 0 < len(stem) <= limits.PREDICTED_STEM]
             for stem, cell, share in self._confirmed(number, stems, allowed, spell(segments)):
                 if isinstance(word, str):  # the stem must split this way when it is typed
-                    stem = stem if self.inventory.split(spell(stem)) == stem else ()
+                    stem = stem if self.inventory.split(self.inventory.spell(stem)) == stem else ()
                 if stem:
                     found[stem, cell] = max(
                         found.get((stem, cell), (-math.inf, 0)), (math.log(share) + self._prior(stem), number)
@@ -81,7 +83,7 @@ class Parser:
     ) -> Iterator[tuple[Segments, str | None, float]]:
         """The stems for which the network, by this rule, writes the word; and for which the gate allows the rule."""
         # Only a stem with an alternant can be written differently from cell to cell.
-        likely = [stem for stem in stems if spell(stem) in self.grammar.alternating]
+        likely = [stem for stem in stems if self.inventory.spell(stem) in self.grammar.alternating]
         for batch in batches(self.model, Query.of(stems, cells[0] if cells else None)):
             outputs = batch.write(rule)
             likely += [stems[row] for row, output in zip(batch.rows, outputs, strict=True) if spell(output) == word]
@@ -91,6 +93,10 @@ class Parser:
                     if spell(output) == word and shares[rule] > 0 and shares[rule] >= min(_LEAST_SHARE, max(shares)):
                         yield likely[row], cell, shares[rule]
 
+    def _key(self, form: Form) -> str:
+        """Like `Segmenter.key`, without splitting the form."""
+        return spell(form) if self.inventory.segmenter.is_plain(spell(form)) else self.inventory.segmenter.key(form)
+
     def _prior(self, stem: Segments) -> float:
         """A stem is one of the known ones, or is spelled out by a smoothed bigram model of them."""
         size = len(self.inventory) + 1
@@ -98,7 +104,9 @@ class Parser:
             math.log((self.bigrams[a, b] + 0.3) / (self.contexts[a] + 0.3 * size)) for a, b in pairwise(("", *stem, ""))
         )
         return (
-            math.log(_KNOWN / len(self.known_stems) + math.exp(spelled)) if spell(stem) in self.known_stems else spelled
+            math.log(_KNOWN / len(self.known_stems) + math.exp(spelled))
+            if self.inventory.spell(stem) in self.known_stems
+            else spelled
         )
 
     def _parted(self, segment: str) -> Segments:
@@ -124,7 +132,7 @@ class Parser:
         """The lexicon's entries, by each of their rules and the word that it writes."""
         found: dict[tuple[int, str], list[Entry]] = {}
         for entry in self.grammar.lexicon:
-            base = self.grammar.base(self.inventory.split(entry.stem), entry.tags)
+            base = self.grammar.base(self.inventory.split(entry.stem), self.inventory, entry.tags)
             places = annotate(base, self.inventory)
             for rule, _ in entry.shares:
                 found.setdefault((rule, self.grammar.rules[rule].spell(base, places, self.inventory)), []).append(entry)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Literal
+from typing import Literal, Protocol
 
 import numpy as np
 from matplotlib import font_manager
@@ -13,13 +13,18 @@ from matplotlib.ticker import MaxNLocator
 from tprnet.analysis.derivation import Derivation, Grid
 from tprnet.errors import InputError, printable
 from tprnet.forms.segmenter import spell
-
-if TYPE_CHECKING:
-    from tprnet.net import ReduplicationNet
+from tprnet.model.model import Model
 
 _FONT = "DejaVu Sans"  # ships with matplotlib, and has the IPA
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 _MOST_LABELS = 60
+
+
+class Fitted(Protocol):
+    """Such as a `ReduplicationNet`."""
+
+    @property
+    def model(self) -> Model: ...
 
 
 def plot_cuts(derivation: Derivation, ax: Axes | None = None) -> Figure:
@@ -75,7 +80,7 @@ def plot_tpr(derivation: Derivation, ax: Axes | None = None, which: Literal["S",
     )
 
 
-def plot_curve(net: "ReduplicationNet", ax: Axes | None = None) -> Figure:
+def plot_curve(net: Fitted, ax: Axes | None = None) -> Figure:
     """The loss of the best restart at each step of the first rule's training."""
     ax = _axes(ax, 5, 2.8)
     ax.plot(range(1, len(net.model.curve) + 1), net.model.curve, color=_COLOURS[0])

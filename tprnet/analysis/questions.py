@@ -28,16 +28,18 @@ def disputes(
     cells = dict.fromkeys(grammar.tags_for(rule) for rule in sorted(contested))
     found = []
     for stem in sorted(stems if rivals else (), key=lambda stem: abs(len(stem) - 5)):
-        places = annotate(stem, inventory)
+        places, spelling = annotate(stem, inventory), inventory.spell(stem)
         for tags in cells:
-            if (taken := grammar.choose(stem, places, tags)) in contested and grammar.base(stem, tags) == stem:
+            if (taken := grammar.choose(spelling, places, tags)) in contested and grammar.base(
+                stem, inventory, tags
+            ) == stem:
                 rules = [
                     grammar.rules[taken],
                     *(r.alternative if r.rule == taken else grammar.rules[taken] for r in rivals),
                 ]
                 written = {rule: rule.spell(stem, places, inventory) for rule in rules}
                 if len(set(written.values())) > 1:
-                    found.append(Question("".join(stem), tags, tuple(map(written.__getitem__, rules))))
+                    found.append(Question(spelling, tags, tuple(map(written.__getitem__, rules))))
     return found
 
 

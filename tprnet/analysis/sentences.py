@@ -7,6 +7,7 @@ from itertools import groupby
 
 from tprnet.analysis import terms
 from tprnet.forms.inventory import Inventory
+from tprnet.forms.letters import HALF_SPACE
 from tprnet.forms.segmenter import Segments
 from tprnet.grammar.landmarks import END, START, Cut, Landmark
 from tprnet.grammar.prosody import annotate
@@ -29,12 +30,12 @@ def sentence(rule: Rule, inventory: Inventory, shared: Mapping[str, int] | None 
     'Before the stem, add a copy of the stem up to the first vowel'
     """
     if not any(map(is_base, rule.pieces)):
-        clauses = [f"in place of the stem, write {_material(rule.pieces)}"]
+        clauses = [f"in place of the stem, write {_material(rule.pieces, inventory)}"]
     else:
         clauses, previous, added = [], None, list[Piece]()
         for piece in (*rule.pieces, None):
             if piece is None or is_base(piece):
-                clauses += _clauses(previous, added, piece)
+                clauses += _clauses(previous, added, piece, inventory)
                 previous, added = piece, []
             else:
                 added.append(piece)
@@ -42,32 +43,34 @@ def sentence(rule: Rule, inventory: Inventory, shared: Mapping[str, int] | None 
     return text[0].upper() + text[1:]
 
 
-def _clauses(before: Span | None, added: Sequence[Piece], after: Span | None) -> list[str]:
+def _clauses(before: Span | None, added: Sequence[Piece], after: Span | None, inventory: Inventory) -> list[str]:
     """What happens between two stretches of the base, or at one end of it."""
     left, right = before.end if before else START, after.start if after else END
     if left != right:
         lost = terms.stretch(left, right)
         lost = f"the stem's {lost.removeprefix('the ')}" if "stem" not in lost and "part" not in lost else lost
-        return [f"replace {lost} by {_material(added)}" if added else f"drop {lost}"]
+        return [f"replace {lost} by {_material(added, inventory)}" if added else f"drop {lost}"]
     place = "before the stem" if left == START else "after the stem" if right == END else terms.gap(left)
-    return [f"{place}, {'insert' if left not in (START, END) else 'add'} {_material(added)}"] if added else []
+    return (
+        [f"{place}, {'insert' if left not in (START, END) else 'add'} {_material(added, inventory)}"] if added else []
+    )
 
 
-def _material(pieces: Sequence[Piece]) -> str:
+def _material(pieces: Sequence[Piece], inventory: Inventory) -> str:
     """Copies and affixes in order, with echo words and doubled vowels called what they are."""
     pieces = [piece for piece in pieces if not isinstance(piece, Affix) or piece.segments]
     if len(pieces) > 2 and _is_separator(pieces[0]):
-        return f"{_material(pieces[:1])}, then {_material(pieces[1:])}"
+        return f"{_material(pieces[:1], inventory)}, then {_material(pieces[1:], inventory)}"
     if len(pieces) > 2 and _is_separator(pieces[-1]):
-        return f"{_material(pieces[:-1])}, then {_material(pieces[-1:])}"
+        return f"{_material(pieces[:-1], inventory)}, then {_material(pieces[-1:], inventory)}"
     if echo := _overwriting(pieces):
         lost = terms.stretch(echo[0], echo[1])
         lost = re.sub("^the (?!part)", "its ", re.sub("^the stem", "everything", lost))
-        return f"a copy with {lost} replaced by {_spelled(echo[2])}"
+        return f"a copy with {lost} replaced by {_spelled(echo[2], inventory)}"
     phrases: list[str] = []
     for before, piece in zip([None, *pieces], pieces, strict=False):
         if isinstance(piece, Affix):
-            phrases.append(_spelled(piece))
+            phrases.append(_spelled(piece, inventory))
         elif isinstance(before, Span) and _doubles(before, piece):
             phrases[-1] += ", with that vowel long (doubled)"
         else:
@@ -80,7 +83,7 @@ def _material(pieces: Sequence[Piece]) -> str:
 
 
 def _is_separator(piece: Piece) -> bool:
-    return isinstance(piece, Affix) and piece.segments in (("-",), (" ",), ("~",))
+    return isinstance(piece, Affix) and piece.segments in (("-",), (" ",), ("~",), (HALF_SPACE,))
 
 
 def _overwriting(pieces: Sequence[Piece]) -> tuple[Cut, Cut, Affix] | None:
@@ -105,10 +108,10 @@ def _doubles(first: Span, second: Piece | None) -> bool:
     return (second.start, second.end) == (Landmark("before", "vowel", end.index), end)
 
 
-def _spelled(affix: Affix) -> str:
-    text = "".join(affix.segments)
-    if text == " ":
-        return "a space"
+def _spelled(affix: Affix, inventory: Inventory) -> str:
+    text = inventory.segmenter.spell_part(affix.segments)
+    if text in (" ", HALF_SPACE):
+        return "a space" if text == " " else "a half-space"
     return text if text.isalpha() and text not in ("a", "an", "in", "on", "the") else f"‘{text}’"
 
 
@@ -174,6 +177,8 @@ def kind(rule: Rule, stems: Sequence[Segments], inventory: Inventory) -> str:
 
 
 def _shape(rule: Rule, stems: Sequence[Segments], inventory: Inventory) -> str:
+    if not inventory.of_class("vowel"):
+        return "partial"
     shapes: Counter[str] = Counter()
     for stem in stems:
         written = (

@@ -67,6 +67,15 @@ def anchor(mark: Landmark) -> str:
     return name
 
 
+def absence(mark: Landmark) -> str:
+    """
+    >>> absence(Landmark("after", index=2))
+    'has no second vowel, so the cut that needs one falls at its end'
+    """
+    lacked = noun(mark.unit) if mark.fewest_units == 1 else nth(mark.index, mark.unit).removeprefix("the ")
+    return f"has no {lacked}, so the cut that needs one falls at its {'end' if mark.index > 0 else 'start'}"
+
+
 def gap(cut: Cut) -> str:
     """
     >>> gap(Landmark("before")), gap(Landmark("after", index=-2))
@@ -212,6 +221,7 @@ def _modification(operation: Modify, target: str) -> str:
             (sounds.STRESS, "stress", "unstress"),
             ("\u0303", "nasalise", "denasalise"),
             ("ʰʱ", "aspirate", "deaspirate"),
+            ("\u3099", "voice", "devoice"),
         ):
             if char in chars:
                 return add if adding else remove

@@ -10,14 +10,16 @@ from jaxtyping import Float, Int
 from torch import Tensor, nn
 
 from tprnet.baselines.seq2seq import Seq2Seq
+from tprnet.datasets import scoring
+from tprnet.datasets.corpus import Corpus, Pairs
+from tprnet.datasets.dataset import Dataset, prepare
+from tprnet.datasets.queries import Query, check_lengths
 from tprnet.errors import InputError, NotFittedError
+from tprnet.files.reading import as_corpus
+from tprnet.files.settings import SegmentList, settle
 from tprnet.forms import limits
-from tprnet.forms.corpus import Corpus, Pairs, accuracy
-from tprnet.forms.dataset import Dataset, prepare
 from tprnet.forms.encoding import EMPTY, END, FIRST_SEGMENT, Words, encode
-from tprnet.forms.queries import Query, check_lengths
 from tprnet.forms.segmenter import Form
-from tprnet.forms.settings import SegmentList, settle
 
 _CHECK_EVERY = 100  # steps between looks at the held-out pairs
 _HELD_OUT = 0.1
@@ -66,7 +68,7 @@ class EncoderDecoder(nn.Module):
     @torch.inference_mode(False)
     def fit(self, pairs: Corpus | Pairs, seed: int = 0, until: Callable[[Self], bool] | None = None) -> Self:
         """Learn from the pairs. `until`, if given, is asked every 20 steps whether to stop there."""
-        data = prepare(pairs, self.settings)
+        data = prepare(as_corpus(pairs), self.settings)
         if data.corpus.tags:
             raise InputError("EncoderDecoder does not read tags. Fit one on each tag's pairs.")
         device = self.anchor.device
@@ -89,7 +91,7 @@ class EncoderDecoder(nn.Module):
     def predict(self, stems: list[str] | list[Form]) -> list[Form]: ...
     def predict(self, stems: Form | Iterable[Form]) -> Form | list[Form]:
         """Decode greedily. A segment that training never saw cannot be written."""
-        query = Query.of(stems)
+        query = Query.of(stems, None, self.inventory)
         words = self._encode(query)
         outputs = np.empty(len(words), dtype=object)
         for rows in words.buckets(cells=16_000):
@@ -98,8 +100,8 @@ class EncoderDecoder(nn.Module):
         return query.answer(outputs.tolist())
 
     def score(self, pairs: Corpus | Pairs) -> float:
-        corpus = Corpus.of(pairs).with_spaces_read()
-        return accuracy(self.predict(list(corpus.stems)), corpus)
+        corpus = as_corpus(pairs).with_spaces_read()
+        return scoring.score(lambda asked: self.predict(list(asked.stems)), corpus, self.inventory.segmenter).accuracy
 
     def attention_weights(self, stem: Form) -> Float[np.ndarray, "step role"]:
         """A row for each predicted segment and the end symbol; a column for ⋊, each stem segment and ⋉."""

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from tprnet.commands import options
+from tprnet.commands import outputs
 from tprnet.commands.terminal import say
 
 
@@ -18,21 +18,22 @@ from tprnet.commands.terminal import say
 @click.option("--max-length", type=int, default=9, show_default=True)
 @click.option("--complex-onsets/--simple-onsets", default=True)
 @click.option("--complex-codas/--simple-codas", default=True)
-def generate(name: str, pairs: int, out: str | None, seed: int, **language: Any) -> None:
+@outputs.force
+def generate(name: str, pairs: int, out: str | None, force: bool, seed: int, **language: Any) -> None:
     """Write a corpus of random stems, with their outputs under PATTERN.
 
     \b
     PATTERN is total, initial-cv, heavy-syllable, foot, two-syllables, wrong-sided,
     final-syllable, internal, echo, infix, affix-and-copy, or first-K[-wrong-sided].
     """
-    from tprnet.forms.files import write_atomically
+    from tprnet.files.writing import write_atomically
     from tprnet.transducers import Language, pattern
 
-    if out:
-        options.check_output(out, [])
     corpus = pattern(name).corpus(pairs, Language(**language), seed)
     text = "\n".join(["stem\toutput", *(f"{stem}\t{output}" for stem, output in corpus)])
     if out:
+        # Nothing tells a generated corpus from a user's own, so only the very same one is replaced unasked.
+        outputs.check_output(out, [], force, f"{text}\n".encode().__eq__, "this corpus")
         write_atomically(out, text + "\n")
     else:
         say(text)

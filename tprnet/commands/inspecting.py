@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from tprnet.commands import options
+from tprnet.commands import options, outputs
 from tprnet.commands.terminal import say, say_json
 
 
@@ -15,7 +15,7 @@ from tprnet.commands.terminal import say, say_json
 @click.option("--weights", is_flag=True, help="Also print the cuts' distributions and the affixes' blends.")
 @options.encoding
 @options.as_json
-def describe(model: str, words: str | None, weights: bool, encoding: str, as_json: bool) -> None:
+def describe(model: str, words: str | None, weights: bool, encoding: str | None, as_json: bool) -> None:
     """Say what MODEL has learned, and what its data leave open."""
     net = options.net_class().load(model)
     analysis = net.describe()
@@ -69,10 +69,11 @@ def parse(model: str, typed: tuple[str, ...], best: int, as_json: bool, **given:
 @click.argument("model")
 @click.argument("data", required=False)
 @click.option("-o", "--out", required=True, metavar="FILE.html")
+@outputs.force
 @options.reading
-def report(model: str, data: str | None, out: str, **how: Any) -> None:
+def report(model: str, data: str | None, out: str, force: bool, **how: Any) -> None:
     """Write one HTML page about MODEL. Its accuracy is on DATA, or else on held-out training stems."""
-    options.check_output(out, [model, data])
+    outputs.check_output(out, [model, data], force, outputs.is_report, "a tprnet report")
     corpus = None if data is None else options.read_data(data, **how)
     options.net_class().load(model).report(out, corpus, title=Path(model).stem)
     say(f"Wrote {out}.")

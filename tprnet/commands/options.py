@@ -2,7 +2,7 @@
 
 import gc
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import reduce
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +11,7 @@ import click
 from tprnet.errors import InputError
 
 if TYPE_CHECKING:
-    from tprnet.forms.corpus import Corpus
+    from tprnet.datasets.corpus import Corpus
     from tprnet.net import ReduplicationNet
 
 Command = Callable[..., Any]
@@ -35,7 +35,7 @@ def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Com
 
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-encoding = click.option("--encoding", default="utf-8", help="The file's encoding, if it is not UTF-8.")
+encoding = click.option("--encoding", help="The file's encoding, by Python's name for it, if it is not UTF-8.")
 tags = click.option("--tags", type=Text(), help="The paradigm cell, such as 'V;PST'.")
 words = _together(
     click.option("--file", help="Read them from a file, one a line; - for standard input."), encoding, tags
@@ -49,6 +49,7 @@ reading = _together(
     encoding,
     click.option("--sheet", type=Text(), help="The sheet of a workbook."),
     click.option("--strip-boundaries", is_flag=True, help="Remove the marks - ~ = + < > from the forms."),
+    click.option("--spaces", type=click.Choice(["segments", "words"]), help="What spaces in a form separate."),
 )
 learning = _together(
     click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True),
@@ -74,43 +75,31 @@ def net_class() -> "type[ReduplicationNet]":
 
 def read_data(data: str, **how: Any) -> "Corpus":
     """A file if there is one of that name; else a bundled corpus."""
-    from tprnet.forms.reading import BUNDLED, load_corpus, read_corpus
+    from tprnet.files.reading import BUNDLED, load_corpus, read_corpus
 
     if data != "-" and not os.path.exists(data) and data not in BUNDLED:
         raise InputError(f"There is no file {data}. Check the path, or name a bundled corpus: {', '.join(BUNDLED)}.")
     return load_corpus(data) if data in BUNDLED and not os.path.isfile(data) else read_corpus(data, **how)
 
 
-def check_output(path: str, inputs: Iterable[str | None]) -> None:
-    """Refuse, before any work is done, an output path that is an input or cannot be written."""
-    if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
-        raise InputError(f"Cannot write {path}: it is a folder, or its folder does not exist. Choose another -o.")
-    for source in filter(None, inputs) if os.path.isfile(path) else ():
-        if (source == "-" or os.path.exists(source)) and os.path.samestat(
-            os.stat(path), os.stat(0 if source == "-" else source)
-        ):
-            raise InputError(f"-o {path} would overwrite the input. Choose another name.")
-
-
 def given_words(
     net: "ReduplicationNet",
     typed: tuple[str, ...],
     file: str | None,
-    encoding: str,
+    encoding: str | None,
     tags: str | None,
     role: str = "stem",
 ) -> Iterator[tuple[str, str | None]]:
     """Words with their tags, from the arguments, a file or a pipe."""
-    from tprnet.forms.segmenter import as_form
-    from tprnet.forms.word_lists import read_word_list
+    from tprnet.files.word_lists import read_word_list
+    from tprnet.forms.segmenter import as_typed
 
     if typed and file:
         raise click.UsageError("Give words as arguments or with --file, not both.")
     if not typed and not file and os.isatty(0):
         raise click.UsageError("Give at least one word, or a --file of them.")
     if typed and typed != ("-",):
-        return iter([(str(as_form(word.strip(), role)), tags) for word in typed])
-    has_tags = bool(net.model.grammar.tags)
-    return (
-        (each.word, tags or (each.tags if has_tags else None)) for each in read_word_list(file or "-", encoding, role)
-    )
+        return iter([(str(as_typed(word, role)), tags) for word in typed])
+    known = net.model.grammar.tags
+    listed = read_word_list(file or "-", encoding, role, known)
+    return ((each.word, tags or (each.tags if known else None)) for each in listed)

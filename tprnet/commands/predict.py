@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 import click
@@ -13,7 +13,7 @@ from tprnet.commands.terminal import note
 from tprnet.errors import printable
 
 if TYPE_CHECKING:
-    from tprnet.forms.queries import Query
+    from tprnet.datasets.queries import Query
     from tprnet.model.model import Model
 
 _CHUNK = 10_000  # stems in memory at once
@@ -31,7 +31,7 @@ def predict(
     model: str,
     stems: tuple[str, ...],
     file: str | None,
-    encoding: str,
+    encoding: str | None,
     tags: str | None,
     best: int | None,
     listed: bool,
@@ -40,7 +40,8 @@ def predict(
     """Print the output for each stem, one a line. Notes go to standard error."""
     net = options.net_class().load(model)
     from tprnet.analysis.analysis import NO_PATTERN
-    from tprnet.forms.queries import Query
+    from tprnet.analysis.notes import new_segments_note, untried_note
+    from tprnet.datasets.queries import Query
     from tprnet.model import prediction
 
     if not net.model.grammar.has_pattern:
@@ -50,13 +51,16 @@ def predict(
     while chunk := list(islice(given, _CHUNK)):
         words, cells = zip(*chunk, strict=True)
         query = Query.of(list(words), cells if any(cells) else None)
-        found = prediction.predict(net.model, query, check_rivals=notes <= _MOST_NOTES)
+        found = prediction.predict(
+            net.model, query, check_rivals=notes <= _MOST_NOTES, check_landmarks=notes <= _MOST_NOTES
+        )
         outputs = prediction.prefer_listed(net.model, query, found.outputs) if listed else found.outputs
         lines = _ranked(net.model, query, best or 1, listed, as_json) if best or as_json else outputs
         text = "\n".join(map(str, lines))
         print(printable(text) if sys.stdout.isatty() else text, flush=True)
         new |= dict.fromkeys(found.new_segments)
-        for text in islice(_notes(net.model, query, outputs, found.disputed), max(0, _MOST_NOTES + 1 - notes)):
+        pending = chain(untried_note(query, found), _notes(net.model, query, outputs, found.disputed))
+        for text in islice(pending, max(0, _MOST_NOTES + 1 - notes)):
             notes += 1
             note(
                 text
@@ -64,7 +68,7 @@ def predict(
                 else "There are more notes like these. -n 3 shows each stem's alternatives."
             )
     if new:
-        note(prediction.new_segments_note(list(new)))
+        note(new_segments_note(list(new)))
 
 
 def _ranked(model: "Model", query: "Query", best: int, listed: bool, as_json: bool) -> Iterator[str]:
@@ -81,12 +85,11 @@ def _ranked(model: "Model", query: "Query", best: int, listed: bool, as_json: bo
 
 
 def _notes(model: "Model", query: "Query", outputs: list, disputed: list[int]) -> Iterator[str]:
-    from tprnet.forms.queries import Query
-    from tprnet.forms.segmenter import spell
-    from tprnet.model.prediction import candidates, listed_outputs
+    from tprnet.datasets.queries import Query
+    from tprnet.model.prediction import candidates, listed_outputs, shaped_like
 
     for stem, output, attested in zip(query.stems, outputs, listed_outputs(model, query), strict=True):
-        if attested and (others := [form for form in attested if form != spell(model.network.inventory.split(output))]):
+        if attested and (others := [form for form in attested if shaped_like(model, stem, form) != output]):
             yield f"{stem} is listed in the training data as {', '.join(others)}; --listed prefers listed forms."
     for row in disputed:
         ranked = candidates(model, Query.of([query.stems[row]], query.tags and query.tags[row]))[0]

@@ -3,7 +3,7 @@
 import json
 import sys
 
-from tprnet.errors import printable
+from tprnet.errors import printable, shown
 
 
 def say(text: str) -> None:
@@ -16,4 +16,4 @@ def say_json(data: object) -> None:
 
 
 def note(text: str, kind: str = "Note") -> None:
-    print(printable(f"{kind}: {text}"), file=sys.stderr, flush=True)
+    print(shown(f"{kind}: {text}"), file=sys.stderr, flush=True)

@@ -1,19 +1,16 @@
 """`tprnet fit` and `tprnet evaluate`."""
 
-import os
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from tprnet.commands import options
+from tprnet.commands import options, outputs
 from tprnet.commands.terminal import note, say, say_json
-from tprnet.errors import InputError, quietly
+from tprnet.errors import InputError, quietly, shown
 
 if TYPE_CHECKING:
-    from tprnet.forms.corpus import Corpus
-    from tprnet.forms.inventory import Inventory
+    from tprnet.datasets.corpus import Corpus
     from tprnet.net import ReduplicationNet
 
 
@@ -21,10 +18,13 @@ if TYPE_CHECKING:
 @click.argument("data")
 @click.option("-o", "--out", metavar="MODEL", help="Where to save the model. [default: DATA's name, with .json]")
 @click.option("--check/--no-check", default=True, help="Report accuracy from a second fit on 3/4 of the stems.")
+@outputs.force
 @options.as_json
 @options.learning
 @options.reading
-def fit(data: str, out: str | None, check: bool, as_json: bool, seed: int, recipe: str, **given: Any) -> None:
+def fit(
+    data: str, out: str | None, force: bool, check: bool, as_json: bool, seed: int, recipe: str, **given: Any
+) -> None:
     """Learn from DATA, say what was learned, and save the model.
 
     DATA is a TSV, CSV or xlsx file, - for standard input, or a bundled corpus: english, english-shm,
@@ -32,28 +32,30 @@ def fit(data: str, out: str | None, check: bool, as_json: bool, seed: int, recip
     """
     settings = {name: given.pop(name) for name in options.SETTINGS}
     if out:
-        options.check_output(out, [data, *settings.values()])
+        outputs.check_output(out, [data, *settings.values()], force, outputs.is_model, "a tprnet model")
     corpus = options.read_data(data, **given)
     net = options.net_class()(**settings)
     from tprnet.analysis.analysis import NO_PATTERN
     from tprnet.analysis.evaluation import can_hold_out
+    from tprnet.analysis.notes import fit_notes
 
     with quietly():  # the analysis lists the exceptions
         net.fit(corpus, seed, recipe=recipe)
-    _warn_of_doubts(net.training_pairs, net.inventory)
+    analysis = net.describe()
+    for doubt in fit_notes(net.model, len(analysis.exceptions)):
+        note(doubt, kind="Warning")
     if not net.model.grammar.has_pattern:
         raise InputError(
             f"{NO_PATTERN} Check the columns of {corpus.source}. {' '.join(corpus.notes)} No model was saved."
         )
     path = _save(net, out, data)
-    analysis = net.describe()
     if not as_json:
-        say(f"{_summary(corpus, net)}\n\n{analysis}\n")
+        say(f"{_summary(net)}\n\n{analysis}\n")
     held_out = net.held_out() if check and can_hold_out(net.training_pairs) else None
     if as_json:
         say_json(
             {
-                "read": _summary(corpus, net),
+                "read": _summary(net),
                 "model": path,
                 "held_out": held_out and held_out.to_dict(),
                 **analysis.to_dict(),
@@ -91,62 +93,57 @@ def evaluate(
         )
     corpus, net_class = options.read_data(data, **given), options.net_class()
     from tprnet.analysis import evaluation
-    from tprnet.forms.dataset import prepare
+    from tprnet.datasets.checks import doubts
+    from tprnet.datasets.dataset import prepare
 
     net = net_class.load(model) if model else net_class(**settings)
     own = (
         net_class.from_grammar(grammar, corpus, inventory=net.inventory if model else net.settings) if grammar else None
     )
     if model:
-        result = evaluation.evaluate(net, corpus)
+        result = evaluation.evaluate(net.model, corpus)
     else:
-        _warn_of_doubts(corpus, prepare(corpus, net.settings).inventory)
+        prepared = prepare(corpus, net.settings)
+        corpus = prepared.corpus
         result = evaluation.held_out(
-            lambda train: net.blank().fit(train, seed, recipe=recipe), corpus, seed, folds or 4
+            lambda train: net.blank().fit(train, seed, recipe=recipe).model, corpus, seed, folds or 4
         )
-    hypothesis = own and evaluation.evaluate(own, corpus, f"Accuracy of {grammar}", count_seen=False)
+        for doubt in doubts(corpus, prepared.inventory, not result.errors):
+            note(doubt, kind="Warning")
+    hypothesis = own and evaluation.evaluate(own.model, corpus, f"Accuracy of {grammar}", count_seen=False)
     if as_json:
-        say_json({**result.to_dict(), "hypothesis": hypothesis and hypothesis.to_dict()})
+        say_json({"read": _how_read(corpus), **result.to_dict(), "hypothesis": hypothesis and hypothesis.to_dict()})
     else:
-        say("\n".join(map(str, filter(None, [result, hypothesis]))))
-
-
-def _warn_of_doubts(corpus: "Corpus", inventory: "Inventory") -> None:
-    from tprnet.forms.checks import doubts
-
-    for doubt in doubts(corpus, inventory):
-        note(doubt, kind="Warning")
+        say("\n".join(map(str, filter(None, [_how_read(corpus), result, hypothesis]))))
 
 
 def _save(net: "ReduplicationNet", out: str | None, data: str) -> str:
-    """Without -o, no file is ever replaced: the model takes the first name that is free, or that already holds it."""
+    """Without -o, no file is ever replaced."""
     from tprnet.model.storage import as_text
 
-    if out is None:
-        name = "model" if data == "-" else Path(data).stem
-        for out in (f"{name}{f'-{number}' if number > 1 else ''}.json" for number in count(1)):
-            if not os.path.lexists(out):
-                break
-            if os.path.isfile(out) and Path(out).read_bytes() == as_text(net.model, net.settings, net.roles).encode(
-                "utf-8", "replace"
-            ):
-                return out
-    assert out is not None
-    net.save(out)
-    return out
+    if out:
+        net.save(out)
+        return out
+    text = as_text(net.model, net.settings, net.roles)
+    return outputs.write_under_free_name(
+        "model" if data == "-" else Path(data).stem, text, net.training_pairs.permissions
+    )
 
 
-def _summary(corpus: "Corpus", net: "ReduplicationNet") -> str:
-    from tprnet.forms.display import counted, some
+def _how_read(corpus: "Corpus") -> str:
+    from tprnet.forms.display import counted
 
-    inventory = net.inventory
-    lines = [" ".join([f"{corpus.source}: {counted(len(corpus), 'pair')}.", *corpus.notes])]
-    if left_out := len(corpus) - len(net.training_pairs):
-        lines.append(f"  Left out: {counted(left_out, 'pair')} with a count of 0.")
+    return shown("\n  ".join([f"{corpus.source}: {counted(len(corpus), 'pair')}.", *corpus.notes]))
+
+
+def _summary(net: "ReduplicationNet") -> str:
+    from tprnet.forms.display import some
+
+    inventory, lines = net.inventory, [_how_read(net.training_pairs)]
     for kind in ("consonant", "vowel", "mark"):
-        found = [segment.replace(" ", "␣") for segment in inventory.of_class(kind)]
+        found = [segment.replace(" ", "␣").replace("\u200c", "half-space") for segment in inventory.of_class(kind)]
         lines.append(f"  {kind + 's:':12}{some(found[:80], len(found), ' ') or 'none'}")
-    if "y" in inventory.segments and "y" not in net.settings.classes:
+    if "y" in inventory.segments and "y" not in {*net.settings.classes, *net.settings.values}:
         other = "vowels" if inventory.class_of("y") == "consonant" else "consonants"
         lines.append(f"  y counts as a {inventory.class_of('y')}; --{other} y changes that.")
     return "\n".join(lines)

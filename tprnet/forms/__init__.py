@@ -1,1 +1,1 @@
-"""Segments, inventories, corpora and files. Nothing here imports torch."""
+"""Spelling and sounds: from text to segments with classes and features, and back. No torch."""

@@ -1,4 +1,4 @@
-"""The sounds of Greek and Cyrillic letters, so that data in those scripts have natural classes too."""
+"""The sounds of Greek and Cyrillic letters, and of Latin spellings that are not the IPA's."""
 
 from collections.abc import Iterable
 
@@ -12,6 +12,11 @@ _TABLES = {
     "іi єe ґɡ ўw јj љʎ њɲ ћtɕ ђdʑ џdʒ ѕdz әæ өø үy ұʊ қq ғʁ ңŋ һh ҳh ҷdʒ җdʒ ҙð ҫθ",
 }
 ALPHABETS = {script: {entry[0]: entry[1:] for entry in table.split()} for script, table in _TABLES.items()}
+_USUAL = (
+    "ng=ŋ ny=ɲ sh=ʃ ch=tʃ zh=ʒ th=θ dh=ð kh=x gh=ɣ ph=pʰ ngw=ŋʷ kw=kʷ gw=ɡʷ ly=ʎ sy=ʃ ty=c dy=ɟ tj=c dj=ɟ nj=ɲ "
+    "mb=ᵐb nd=ⁿd ngg=ᵑɡ ö=ø ü=y ä=æ å=ɔ ı=ɯ ñ=ɲ š=ʃ ş=ʃ č=tʃ ž=ʒ"
+)
+USUAL_VALUES = dict(entry.split("=") for entry in _USUAL.split())
 
 
 def readings(segments: Iterable[str]) -> dict[str, str]:

@@ -3,7 +3,7 @@
 import html
 from collections.abc import Iterable, Sequence
 
-from tprnet.errors import printable
+from tprnet.errors import shown
 from tprnet.forms.segmenter import Form, spell
 
 
@@ -11,7 +11,7 @@ def columns(rows: Sequence[Sequence[str]]) -> str:
     """Rows with their cells lined up, however wide their characters are."""
     from wcwidth import wcswidth
 
-    rows = [list(map(printable, row)) for row in rows]
+    rows = [list(map(shown, row)) for row in rows]
     widths = [max(map(wcswidth, column)) for column in zip(*rows, strict=True)]
     padded = ([cell + " " * (width - wcswidth(cell)) for cell, width in zip(row, widths, strict=True)] for row in rows)
     return "\n".join("  ".join(row).rstrip() for row in padded)
@@ -23,8 +23,17 @@ def arrow(stem: Form, output: Form, tags: str | None = None) -> str:
 
 def some(items: Iterable[str], total: int, separator: str = ", ") -> str:
     """`items`, and how many more of `total` there are."""
-    shown = list(items)
-    return separator.join(shown) + (f"{separator}and {total - len(shown):,} more" if total > len(shown) else "")
+    first = list(items)
+    return separator.join(first) + (f"{separator}and {total - len(first):,} more" if total > len(first) else "")
+
+
+def at_lines(numbers: Sequence[int], noun: str = "line") -> str:
+    """
+    >>> at_lines([3]), at_lines([3, 5, 5, 8, 13])
+    (' (line 3)', ' (lines 3, 5, 8, …)')
+    """
+    distinct = list(map(str, dict.fromkeys(numbers)))
+    return f" ({noun}{'s' * (len(distinct) > 1)} {', '.join([*distinct[:3], *['…'] * (len(distinct) > 3)])})"
 
 
 def counted(number: int, noun: str) -> str:

@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 from jaxtyping import Int
 
-from tprnet.forms.segmenter import Form, Segmenter, Segments, nfc
+from tprnet.forms.segmenter import Form, Segmenter, Segments
 
 EMPTY, START, END = 0, 1, 2
 SPECIAL_SYMBOLS = ("ε", "⋊", "⋉")
@@ -90,7 +90,7 @@ def _split_all(forms: Sequence[Form], segmenter: Segmenter) -> list[str]:
     if set(map(type, forms)) == {str}:
         text = "\n".join(cast(Sequence[str], forms)) + "\n"
         if text.count("\n") == len(forms) and not (segmenter.spaced and " " in text):
-            return ["" if segment == "\n" else segment for segment in segmenter.split_text(nfc(text))]
+            return ["" if segment == "\n" else segment for segment in segmenter.split_text(segmenter.normal(text))]
     return list(chain.from_iterable((*segmenter.split(form), "") for form in forms))
 
 

@@ -73,6 +73,14 @@ def library_features(segment: str, sound_class: sounds.SoundClass) -> frozenset[
     return frozenset()
 
 
+def of_sound(ipa: str, sound_class: sounds.SoundClass) -> frozenset[str]:
+    """Like `library_features`. A syllabic consonant has its consonant's, and an unknown cluster its first sound's."""
+    letters = sounds.decompose(ipa)[0]
+    kind = sounds.sound_class(letters) if letters != "y" and letters else sound_class
+    tried = ((ipa, sound_class), (letters, kind), (letters[:1], kind))
+    return next(filter(None, (library_features(*each) for each in tried)), frozenset())
+
+
 def spelled_features(segment: str) -> frozenset[str]:
     """What the spelling itself shows: length, stress, each other diacritic (as `◌́`), or a mark's kind."""
     letters, carried = sounds.decompose(segment)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from tprnet.forms import features, sounds
+from tprnet.forms import alphabets, features, scripts, sounds
 from tprnet.forms.encoding import FIRST_SEGMENT
 from tprnet.forms.segmenter import Form, Segmenter, Segments
 from tprnet.forms.sounds import SoundClass
@@ -24,6 +24,7 @@ class Inventory:
 
     `classes` and `features` hold what is settled; for any other segment they follow from its spelling.
     With `own_features`, `features` is the user's table and the library is not asked.
+    `values` has the IPA that an orthography profile gives a segment.
     """
 
     segments: Segments = ()
@@ -31,12 +32,16 @@ class Inventory:
     classes: Mapping[str, SoundClass] = field(default_factory=dict)
     features: Mapping[str, frozenset[str]] = field(default_factory=dict)
     own_features: bool = False
+    values: Mapping[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.segments)
 
     def split(self, form: Form) -> Segments:
         return self.segmenter.split(form)
+
+    def spell(self, segments: Iterable[str]) -> str:
+        return self.segmenter.spell(segments)
 
     def class_of(self, segment: str) -> SoundClass:
         """A segment takes the class settled for its bare letters, unless a syllabicity mark flips it.
@@ -46,22 +51,35 @@ class Inventory:
         if segment in self._classes:
             return self._classes[segment]
         spelled, letters = sounds.sound_class(segment), sounds.decompose(segment)[0].lower()
-        if letters == "y":
+        if stated := self._stated_value(segment):
+            inherited = self.classes.get(letters, sounds.sound_class(stated[0]))
+        elif letters == "y":
             inherited = self.classes.get("y", "consonant") if segment in "yY" else spelled
         else:
             inherited = self.classes.get(letters, spelled) if sounds.sound_class(letters) == spelled else spelled
         return self._classes.setdefault(segment, self.classes.get(segment, inherited))
 
     def features_of(self, segment: str) -> frozenset[str]:
-        letters = sounds.decompose(segment)[0]
+        letters, stated = sounds.decompose(segment)[0], self._stated_value(segment)
         if segment in self.features:
             found = self.features[segment]
-        elif self.own_features or features.outside_ipa(letters):
-            found = self.features.get(letters, frozenset())
+        elif self.own_features or (features.outside_ipa(letters) and not stated):
+            small = () if self.segmenter.literal else (segment.lower(), letters.lower())
+            found = next((self.features[each] for each in (letters, *small) if each in self.features), frozenset())
+        elif (kind := self.class_of(segment)) == "mark":
+            found = frozenset()
+        elif self.segmenter.literal:
+            found = features.library_features(segment, kind)
         else:
-            kind = self.class_of(segment)
-            found = frozenset() if kind == "mark" else features.library_features(segment, kind)
-        return found | features.spelled_features(segment)
+            found = features.of_sound(stated[0] if stated else _usual_value(segment), kind)
+        return found | features.spelled_features("".join(stated) if stated else segment)
+
+    def can_spell(self, segment: str, beside: str) -> bool:
+        """Whether `segment` exists in the script that `beside` is a sound of."""
+        if not self.segmenter.signs or not scripts.has_signs(segment + beside):
+            return True
+        found, same_script = scripts.value(segment), scripts.script_of(segment[0]) is scripts.script_of(beside[0])
+        return same_script and found is not None and not any(map(sounds.is_sign_part, found[1]))
 
     def properties_of(self, segment: str) -> frozenset[str]:
         """Every filler component that is on for `segment`."""
@@ -79,7 +97,7 @@ class Inventory:
     def declaring(self, segments: Segments) -> "Inventory":
         """Like `extended`, and strings will split into these segments."""
         declared = {*self.segmenter.declared, *(segment for segment in segments if len(segment) > 1)}
-        return replace(self, segmenter=Segmenter(tuple(sorted(declared)), self.segmenter.spaced)).extended(segments)
+        return replace(self, segmenter=replace(self.segmenter, declared=tuple(sorted(declared)))).extended(segments)
 
     def extended(self, segments: Iterable[str]) -> "Inventory":
         """This inventory followed by those of `segments` that it lacks."""
@@ -100,10 +118,17 @@ class Inventory:
         """The segments of each class and set of features: the inventory's own, then its alphabet's other letters."""
         has_alphabet = any("consonantal" in has and features.outside_ipa(s) for s, has in self.features.items())
         others = () if self.own_features else self.features if has_alphabet else features.IPA_LETTERS
+        used = scripts.scripts_in("".join(self.segments)) if self.segmenter.signs and not self.own_features else ()
         found: dict[tuple[SoundClass, frozenset[str]], list[str]] = {}
-        for segment in dict.fromkeys([*self.segments, *others]):
+        for segment in dict.fromkeys([*self.segments, *(s for script in used for s in script.table.values), *others]):
             found.setdefault((self.class_of(segment), self.features_of(segment)), []).append(segment)
         return found
+
+    def _stated_value(self, segment: str) -> tuple[str, str] | None:
+        """The IPA that a profile or a script gives a segment, and the marks that the segment adds to it."""
+        if ipa := self.values.get(segment) or self.values.get(segment.lower()):
+            return ipa, ""
+        return scripts.value(segment) if self.segmenter.signs else None
 
     @cached_property
     def _classes(self) -> dict[str, SoundClass]:
@@ -112,3 +137,10 @@ class Inventory:
     @cached_property
     def _properties(self) -> dict[str, frozenset[str]]:
         return {}
+
+
+def _usual_value(segment: str) -> str:
+    """A Latin spelling as IPA. A capital is read as its small letter."""
+    small = segment.lower().replace("i\u0307", "i")
+    size = next((size for size in range(len(small), 0, -1) if small[:size] in alphabets.USUAL_VALUES), 0)
+    return (alphabets.USUAL_VALUES.get(small[:size], "") + small[size:]).replace("g", "ɡ")

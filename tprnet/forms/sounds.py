@@ -34,6 +34,11 @@ def is_modifier(char: str) -> bool:
     return category[0] == "M" or category == "Lm" or char in LENGTH or char in "˞\u200c\u200d"
 
 
+def is_sign_part(char: str) -> bool:
+    """Whether `char` is a kana's voicing mark, a nukta or a virama, which only some letters can take."""
+    return unicodedata.combining(char) in (7, 8, 9)
+
+
 @lru_cache(maxsize=1 << 16)
 def decompose(segment: str) -> tuple[str, str]:
     """A segment's letters, and all else that it carries.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from tprnet.errors import InputError
 from tprnet.forms import features, sounds
 from tprnet.forms.inventory import Inventory
-from tprnet.forms.segmenter import nfc
+from tprnet.forms.letters import nfc
 from tprnet.grammar.conditions import Condition
 
 
@@ -30,7 +30,8 @@ class Modify:
                 chars.insert(letter + 1 + carried, char)
             else:
                 chars.append(char)
-        return nfc("".join(chars)) or segment
+        changed = nfc("".join(chars))
+        return changed if changed and inventory.can_spell(changed, segment) else segment
 
     @property
     def bits(self) -> float:
@@ -53,7 +54,7 @@ class Shift:
         letters = inventory.by_features.get((kind, wanted - features.spelled_features(segment)), [])
         options = [*inventory.by_features.get((kind, wanted), []), *(carried.apply(x, inventory) for x in letters)]
         fitting = (x for x in options if x.islower() == segment.islower() and inventory.features_of(x) == wanted)
-        return next(fitting, segment)
+        return next((x for x in fitting if inventory.can_spell(x, segment)), segment)
 
     @property
     def bits(self) -> float:

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from tprnet.errors import InputError, ModelFileError
-from tprnet.forms.tables import Source, decode_text, read_source
+from tprnet.files.sources import Content, Source, decoded, read_source
 from tprnet.grammar.landmarks import END, START
 from tprnet.grammar.rules import Grammar
 
@@ -70,21 +70,24 @@ def _instance(kind: Any, data: dict[str, Any], where: str) -> Any:
 
 @cache
 def _fields(kind: Any) -> tuple[dict[str, Any], set[str]]:
-    return get_type_hints(kind), {f.name for f in dataclasses.fields(kind) if f.default is dataclasses.MISSING}
+    return get_type_hints(kind), {
+        f.name for f in dataclasses.fields(kind) if f.default is f.default_factory is dataclasses.MISSING
+    }
 
 
-def read_json(source: Source, remedy: str) -> tuple[str, Any]:
-    """A JSON file's name and content. NaN and infinity are refused."""
+def read_json(source: Source, remedy: str) -> tuple[Content, Any]:
+    """A JSON file, and what it holds. NaN and infinity are refused."""
 
     def refuse(constant: str) -> None:
         raise ValueError(f"it holds {constant}")
 
     try:
-        name, content = read_source(source)
+        content = read_source(source)
     except InputError as error:
         raise ModelFileError(str(error)) from None
+    name = content.name
     try:
-        return name, json.loads(decode_text(name, content, "utf-8"), parse_constant=refuse)
+        return content, json.loads(decoded(name, content.data), parse_constant=refuse)
     except json.JSONDecodeError as error:
         raise ModelFileError(f"{name}, line {error.lineno}: this is not JSON, or it is cut short. {remedy}") from None
     except (ValueError, RecursionError) as error:
@@ -95,8 +98,8 @@ def read_json(source: Source, remedy: str) -> tuple[str, Any]:
 def read_grammar(given: Source | dict[str, Any]) -> Grammar:
     """A grammar from a JSON file or its data. The output of `tprnet describe --json` will do."""
     remedy = "docs/inspection.md gives the format."
-    name, data = ("The grammar", given) if isinstance(given, dict) else read_json(given, remedy)
+    file, data = (None, given) if isinstance(given, dict) else read_json(given, remedy)
     try:
         return from_data(Grammar, data.get("grammar", data) if isinstance(data, dict) else data, "grammar")
     except ModelFileError as error:
-        raise ModelFileError(f"{name}: {error}. {remedy}") from None
+        raise ModelFileError(f"{file.name if file else 'The grammar'}: {error}. {remedy}") from None

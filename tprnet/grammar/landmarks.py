@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any, Literal
 
@@ -52,6 +52,11 @@ class Landmark:
     def from_start(self) -> bool:
         """Whether it is found from the start of the stem."""
         return self.index > 0 and self.unit != "end"
+
+    @property
+    def fewest_units(self) -> int:
+        """How many of its unit a stem needs, to have this landmark."""
+        return 0 if self.unit in ("start", "end") else 1 if self.short != "edge" else abs(self.index)
 
     def locate(self, places: Places) -> int:
         length = len(places) - 2
@@ -188,7 +193,8 @@ def _weights(mark: Landmark) -> tuple[tuple[str, float], ...]:
 @lru_cache(maxsize=64)
 def catalogue(units: tuple[str, ...]) -> tuple[Landmark, ...]:
     """The landmarks that can be made from `units`, the simplest first."""
-    marks = [START, END, Landmark("after", "start", margin=True), Landmark("before", "end", margin=True)]
+    marks = [START, END]
+    marks += [replace(edge, margin=True) for edge in marks if "consonant" in units]
     for unit in units:
         deepest = {"segment": RAMPS - 1, "vowel": 4, "consonant": 3, "mora": 4, "root vowel": 2}.get(unit, 1)
         for number in range(1, deepest + 1):

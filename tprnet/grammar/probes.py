@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 
+from tprnet.forms import scripts
 from tprnet.forms.inventory import Inventory
 from tprnet.forms.segmenter import Segments
 
@@ -37,4 +38,6 @@ def probe_stems(stems: Sequence[Segments], inventory: Inventory, count: int, see
 
 def _is_sayable(stem: Sequence[str], inventory: Inventory, needs_vowel: bool) -> bool:
     shape = "".join(inventory.class_of(segment)[0] for segment in stem)
+    if scripts.has_signs(spelled := inventory.spell(stem)) and inventory.split(spelled) != tuple(stem):
+        return False
     return len(stem) > 1 and (not needs_vowel or ("v" in shape and "vvv" not in shape and "cccc" not in f"c{shape}c"))

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple, TypeGuard
 
+from tprnet.datasets.tags import unordered
 from tprnet.errors import InputError
 from tprnet.forms import limits
 from tprnet.forms.inventory import Inventory
@@ -107,7 +108,7 @@ class Rule:
                     yield Written(segment, number, at)
 
     def spell(self, stem: Segments, places: Places, inventory: Inventory) -> str:
-        return "".join(written.segment for written in self.write(stem, places, inventory))
+        return inventory.spell(written.segment for written in self.write(stem, places, inventory))
 
 
 UNCHANGED = Rule((Span(),))
@@ -214,17 +215,16 @@ class Grammar:
             return given
         if not self.tags:
             raise InputError(f"The tags {given!r} are unknown: this model was fitted without tags.")
-        parts = sorted(map(str.strip, str(given).split(";")))
-        same = [tags for tags in self.tags if sorted(map(str.strip, tags.split(";"))) == parts]
+        same = [tags for tags in self.tags if unordered(tags) == unordered(str(given))]
         if not same:
             problem = "This model needs tags (--tags, or tags=)" if given is None else f"The tags {given!r} are unknown"
             raise InputError(f"{problem}. The known tags are: {', '.join(self.tags)}.")
         return same[0]
 
-    def shares(self, stem: Segments, places: Places, tags: str | None) -> list[float]:
-        """The probability of each rule. What is left of 1 is the chance of an exception."""
+    def shares(self, spelling: str, places: Places, tags: str | None) -> list[float]:
+        """The probability of each rule for a stem. What is left of 1 is the chance of an exception."""
         shares, left = [0.0] * len(self.rules), 1.0
-        if entry := self.entries.get(("".join(stem), tags)):
+        if entry := self.entries.get((spelling, tags)):
             for rule, share in entry.shares:
                 shares[rule] = share
             return shares
@@ -245,19 +245,19 @@ class Grammar:
         total = sum(shares)
         return [odds * (1 - left) / total for odds in shares]
 
-    def base(self, stem: Segments, tags: str | None) -> Segments:
+    def base(self, stem: Segments, inventory: Inventory, tags: str | None) -> Segments:
         """The form of the stem that the rules apply to."""
-        entry = self.entries.get(("".join(stem), tags))
+        entry = self.entries.get((inventory.spell(stem), tags)) if self.alternating else None
         return entry.alternant if entry and entry.alternant else stem
 
-    def choose(self, stem: Segments, places: Places, tags: str | None) -> int:
+    def choose(self, spelling: str, places: Places, tags: str | None) -> int:
         """The likeliest rule."""
-        shares = self.shares(stem, places, tags)
+        shares = self.shares(spelling, places, tags)
         return shares.index(max(shares))
 
     def apply(self, stem: Segments, inventory: Inventory, tags: str | None = None) -> Segments:
         places, tags = annotate(stem, inventory), self.known_tags(tags)
-        rule, base = self.rules[self.choose(stem, places, tags)], self.base(stem, tags)
+        rule, base = self.rules[self.choose(inventory.spell(stem), places, tags)], self.base(stem, inventory, tags)
         written = rule.write(base, places if base == stem else annotate(base, inventory), inventory)
         return tuple(each.segment for each in written)
 

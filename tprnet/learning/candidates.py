@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from jaxtyping import Bool
 
-from tprnet.forms.dataset import Dataset
+from tprnet.datasets.dataset import Dataset
 from tprnet.forms.encoding import decode
 from tprnet.forms.segmenter import Segments
 from tprnet.layers import Network, Reading

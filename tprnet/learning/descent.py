@@ -1,15 +1,20 @@
 """The Adagrad loop, and what surrounds a fit: threads, gradients and a progress bar."""
 
 import contextlib
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.optim.adagrad import adagrad  # the class would import torch._dynamo, which takes a second
 
 _SLOW = 2.0  # seconds before a progress bar appears
+_LOCK, _threads = threading.Lock(), list[int]()
+_inside = ContextVar("steady", default=False)
 
 
 def descend(
@@ -28,14 +33,28 @@ def descend(
 
 
 @contextlib.contextmanager
-def one_thread() -> Iterator[None]:
-    """These tensors are too small to gain from threads, and one thread sums in one order."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
+def steady() -> Iterator[None]:
+    """Arithmetic that gives the same numbers whatever the caller has set: one thread, no autocast, no traps.
+
+    These tensors are too small to gain from threads, and one thread sums in one order.
+    """
+    if _inside.get():
         yield
+        return
+    token = _inside.set(True)
+    with _LOCK:  # a new thread inherits the count that another has set, so the first to come remembers it for all
+        _threads.append(_threads[0] if _threads else torch.get_num_threads())
+        torch.get_num_threads()  # torch sets a thread's count when it is first asked for
+        torch.set_num_threads(1)
+    try:
+        with contextlib.ExitStack() as stack, np.errstate(all="warn", under="ignore"):
+            for device in filter(torch.is_autocast_enabled, ("cpu", "cuda")):
+                stack.enter_context(torch.autocast(device, enabled=False))
+            yield
     finally:
-        torch.set_num_threads(threads)
+        _inside.reset(token)
+        with _LOCK:
+            torch.set_num_threads(_threads.pop())
 
 
 class Progress(contextlib.AbstractContextManager["Progress"]):

@@ -9,8 +9,8 @@ import torch
 from jaxtyping import Bool, Float, Int
 from torch import Tensor
 
+from tprnet.datasets.dataset import Dataset
 from tprnet.forms import sounds
-from tprnet.forms.dataset import Dataset
 from tprnet.forms.encoding import FIRST_SEGMENT, Words
 from tprnet.grammar.changes import Change, Delete
 from tprnet.grammar.landmarks import Cut, Landmark, catalogue

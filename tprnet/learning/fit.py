@@ -6,11 +6,11 @@ import numpy as np
 import torch
 from jaxtyping import Bool
 
-from tprnet.forms.dataset import Dataset
+from tprnet.datasets.dataset import Dataset
 from tprnet.forms.segmenter import spell
 from tprnet.grammar.rules import Grammar, Rival
 from tprnet.layers import Network, Reading
-from tprnet.learning.descent import Progress, one_thread
+from tprnet.learning.descent import Progress, steady
 from tprnet.learning.growth import Growth
 from tprnet.learning.lexicon import variant_entries, with_analogies
 from tprnet.learning.pool import same_words
@@ -37,7 +37,7 @@ def learn(data: Dataset, recipe: Recipe, seed: int, device: torch.device, show_p
     symbols = SymbolEmbedding(data.inventory).to(device)
     variants = data.corpus.variants()
     shares = {row: len(group) * share for group in variants for row, share in group.items()}
-    with one_thread(), Progress(show_progress, recipe.steps if recipe.loss == "blended" else None) as progress:
+    with steady(), Progress(show_progress, recipe.steps if recipe.loss == "blended" else None) as progress:
 
         def search(rows: np.ndarray) -> Growth:
             weights = np.array([shares.get(row, 1.0) for row in rows.tolist()])

@@ -10,7 +10,7 @@ from itertools import cycle, islice
 import numpy as np
 from jaxtyping import Bool, Float
 
-from tprnet.forms.dataset import Dataset
+from tprnet.datasets.dataset import Dataset
 from tprnet.forms.encoding import FIRST_SEGMENT
 from tprnet.grammar.conditions import Test
 from tprnet.grammar.prosody import annotate

@@ -10,9 +10,9 @@ import numpy as np
 import torch
 from jaxtyping import Bool
 
+from tprnet.datasets.dataset import Dataset
 from tprnet.forms import limits
-from tprnet.forms.dataset import Dataset
-from tprnet.forms.segmenter import Segments, spell
+from tprnet.forms.segmenter import Segments
 from tprnet.grammar.rules import Entry, Grammar, Rule
 from tprnet.layers import Network
 from tprnet.learning.candidates import Candidate, Cell, doubtful_cells
@@ -47,7 +47,7 @@ def variant_entries(
             by_rule.update({int(derived[row].argmax()): share} if derived[row].any() else {})
         if by_rule:
             yield Entry(
-                spell(data.corpus.stems[row]),
+                data.inventory.segmenter.key(data.corpus.stems[row]),
                 data.corpus.tags_at(row),
                 tuple((r, min(round(s, 6), 1.0)) for r, s in sorted(by_rule.items())),
             )
@@ -72,7 +72,7 @@ def with_analogies(
     numbers = {rule: number for number, rule in enumerate(rules)}
     entries = (
         Entry(
-            spell(stem),
+            data.inventory.spell(stem),
             grammar.tags[tag],
             tuple((numbers[rule], round(share, 3)) for rule, share in shares.items()),
             () if base == stem else base,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
-from tprnet.forms.dataset import Dataset
+from tprnet.datasets.dataset import Dataset
 from tprnet.forms.segmenter import Segments, spell
 from tprnet.learning.edits import Edit, find_edits
 

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from jaxtyping import Bool, Int
 
-from tprnet.forms.dataset import Dataset
+from tprnet.datasets.dataset import Dataset
 from tprnet.grammar.rules import Grammar, Rule
 from tprnet.layers import Network, Reading
 from tprnet.learning import halves

@@ -47,7 +47,7 @@ def find_rivals(grammar: Grammar, growth: Growth) -> Iterator[Rival]:
             probes = [(stem, annotate(stem, inventory)) for stem in probe_stems(stems, inventory, _PROBES)]
         # Only stems that the gate gives to this rule can tell its rivals apart.
         if (tags := grammar.tags_for(number)) not in taken:
-            taken[tags] = [grammar.choose(*probe, tags) for probe in probes]
+            taken[tags] = [grammar.choose(inventory.spell(stem), places, tags) for stem, places in probes]
         takers = [probe for probe, chosen in zip(probes, taken[tags], strict=True) if chosen == number]
         distinct: dict[tuple[str, ...], Rule] = {}
         for other in [rule, *sorted(equals, key=lambda other: (costs.rule_bits(other), repr(other)))]:

@@ -40,7 +40,11 @@ def untrained(inventory: Inventory, room: int, random: np.random.Generator) -> N
 def units(inventory: Inventory) -> tuple[str, ...]:
     """What scanners may count and look for in this language, short of features and single letters."""
     features, marks = inventory.feature_names, inventory.of_class("mark")[:_MOST_MARKS]
-    found = ["segment", "vowel", "consonant", "mora", "heavy", *map(identity, marks)]
+    found = [
+        "segment",
+        *["vowel", "consonant", "mora", "heavy"] * bool(inventory.of_class("vowel")),
+        *map(identity, marks),
+    ]
     found += ["long"] * ("long" in features) + ["stressed"] * ("stress" in features)
     found += ["root vowel"] * ("boundary" in features) + ["mark"] * (len(marks) > 1)
     return (*found, *(name for name in features if name in ("◌\u0301", "◌\u0300", "tone")))
@@ -79,7 +83,7 @@ def _starting_weights(scanner: Scanner, inventory: Inventory, random: np.random.
     edges = random.choice([column["left:start"], column["right:end"]], len(rows))
     weights[rows, edges] += 2 * (random.random(len(rows)) < 0.75)
     special = [unit for unit in ("stressed", "root vowel") if unit in scanner.properties]
-    counted = random.choice(["vowel"] * 4 + ["segment"] + special * 2, len(rows))
+    counted = random.choice(["vowel"] * 4 * ("vowel" in scanner.properties) + ["segment"] + special * 2, len(rows))
     for slot in COUNTS:
         weights[:, column[f"{slot}:segment"]] = -4
         weights[rows, [column[f"{slot}:{unit}"] for unit in counted]] += 8

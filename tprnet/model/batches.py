@@ -8,11 +8,11 @@ import numpy as np
 from jaxtyping import Float, Int
 from torch import Tensor
 
+from tprnet.datasets.dataset import split_junctions
+from tprnet.datasets.queries import Query, check_lengths
 from tprnet.forms import limits
-from tprnet.forms.dataset import split_junctions
 from tprnet.forms.encoding import Words, encode
-from tprnet.forms.queries import Query, check_lengths
-from tprnet.forms.segmenter import Form, Segments, spell
+from tprnet.forms.segmenter import Form, Segments
 from tprnet.layers import Network, Reading
 from tprnet.model.model import Model
 
@@ -59,7 +59,7 @@ def batches(model: Model, query: Query, outputs: Sequence[Form] | None = None, r
     inventory, blocks = network.symbols.inventory, [range(len(query.stems))]
     forms, grammar = query.stems, model.grammar
     if grammar.alternating:
-        forms = list(map(grammar.base, map(inventory.split, forms), tags or repeat(None)))
+        forms = list(map(grammar.base, map(inventory.split, forms), repeat(inventory), tags or repeat(None)))
     while blocks:
         block = blocks.pop()
         halves = [block[len(block) // 2 :], block[: len(block) // 2]]
@@ -72,7 +72,7 @@ def batches(model: Model, query: Query, outputs: Sequence[Form] | None = None, r
         new = tuple(s for s in alphabet[len(inventory) :] if s not in network.inventory.numbers)
         written = None
         if outputs is not None:
-            written, alphabet = encode(outputs[part], inventory.segmenter, alphabet)
+            written, alphabet = encode(outputs[part], inventory.segmenter.for_outputs, alphabet)
             check_lengths(outputs[part], written, limits.PREDICTED_WORD)
             if len(block) and isinstance(outputs[block.start], str):
                 written = split_junctions(stems, written, alphabet)
@@ -88,7 +88,7 @@ def batches(model: Model, query: Query, outputs: Sequence[Form] | None = None, r
         )
         for inner in sized.buckets(roles if written is None else 8 * roles, power=1 if written is None else 2):
             rows = inner + block.start
-            spellings = [spell(inventory.split(query.stems[row])) for row in rows] if model.grammar.lexicon else ()
+            spellings = [inventory.segmenter.key(query.stems[row]) for row in rows] if model.grammar.lexicon else ()
             its_tags = [tags[row] for row in rows] if tags else None
             reading = Reading.of(stems[inner], symbols)
             yield Batch(

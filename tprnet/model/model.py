@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from tprnet.forms.corpus import Corpus
+from tprnet.datasets.corpus import Corpus
 from tprnet.forms.segmenter import Form, spell
+from tprnet.grammar.landmarks import Landmark
 from tprnet.grammar.rules import Grammar, Rival
 from tprnet.layers import Network
 from tprnet.learning.recipes import Recipe
@@ -18,6 +19,8 @@ class Model:
     curve: tuple[float, ...] = ()  # the loss at each step of the first rule's training
     seed: int = 0
     recipe: Recipe = Recipe()
+    # For each rule asked about, the landmarks that it does without in some training pair.
+    dispensable: dict[int, set[Landmark]] = field(default_factory=dict, init=False, compare=False)
 
     @property
     def grammar(self) -> Grammar:

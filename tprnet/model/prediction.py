@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from tprnet.forms.corpus import Corpus
-from tprnet.forms.display import some
-from tprnet.forms.queries import Query
+from tprnet.datasets.queries import Query
 from tprnet.forms.segmenter import Form, spell
-from tprnet.learning.descent import one_thread
+from tprnet.grammar.landmarks import Landmark
+from tprnet.learning.descent import steady
 from tprnet.model.batches import Batch, batches, known_tags
+from tprnet.model.lacking import UNTRIED, untried
 from tprnet.model.model import Model
 
 _LEAST_SHARE = 1e-4
@@ -27,34 +27,37 @@ class Predictions(NamedTuple):
     rules: np.ndarray  # the rule that each stem took
     new_segments: tuple[str, ...]
     disputed: list[int]  # the stems for which a rival writes something else, if that was asked
+    untried: dict[int, Landmark]  # the stems that lack a landmark which every training stem has, if that was asked
 
 
 @torch.no_grad()
-def predict(model: Model, query: Query, check_rivals: bool = False) -> Predictions:
+def predict(model: Model, query: Query, check_rivals: bool = False, check_landmarks: bool = False) -> Predictions:
     """Run the network with the gate's best rule and each scanner's best cut, and decode O."""
     outputs, rules = np.empty(len(query.stems), dtype=object), np.zeros(len(query.stems), dtype=int)
     new: dict[str, None] = {}
     disputed: set[int] = set()
-    with one_thread():
+    missing: dict[int, Landmark] = {}
+    with steady():
         for batch in batches(model, query, rivals=check_rivals):
             chosen = batch.chosen()
             outputs[batch.rows], rules[batch.rows] = batch.write(chosen), chosen.cpu().numpy()
             new |= dict.fromkeys(batch.new_segments)
+            for number in np.unique(rules[batch.rows]).tolist() if check_landmarks else ():
+                for cut, stems in untried(model, batch, number):
+                    missing |= dict.fromkeys(batch.rows[stems & (rules[batch.rows] == number)].tolist(), cut)
             for number, rival in enumerate(model.rivals if check_rivals else ()):
                 if (takers := rules[batch.rows] == rival.rule).any():
                     differs = batch.write(number, model.rival_network) != outputs[batch.rows]
                     disputed.update(batch.rows[takers & differs].tolist())
-    return Predictions(outputs.tolist(), rules, tuple(new), sorted(disputed))
-
-
-def query_of(corpus: Corpus) -> Query:
-    return Query.of(list(corpus.stems), corpus.tags)
+    return Predictions(outputs.tolist(), rules, tuple(new), sorted(disputed), dict(sorted(missing.items())))
 
 
 def listed_outputs(model: Model, query: Query) -> list[dict[str, float]]:
     """Each stem's outputs in the training data."""
-    split = model.network.inventory.split
-    stems = map(split, query.stems) if model.network.inventory.segmenter.spaced else query.stems
+    segmenter = model.network.inventory.segmenter
+    stems = (
+        segmenter.normal(s) if isinstance(s, str) and not segmenter.spaced else segmenter.key(s) for s in query.stems
+    )
     return list(map(model.attested, stems, known_tags(model, query) or [None] * len(query.stems)))
 
 
@@ -64,12 +67,10 @@ def prefer_listed(model: Model, query: Query, outputs: list[Form]) -> list[Form]
     return [shaped_like(model, stem, next(iter(listed))) if listed else output for stem, output, listed in found]
 
 
-def new_segments_note(new: Sequence[str]) -> str:
-    return f"New, not seen in training, and copied like any other segment: {some(map(repr, new[:12]), len(new))}."
-
-
 def shaped_like(model: Model, stem: Form, output: str) -> Form:
     inventory = model.network.inventory
+    if isinstance(stem, str) and not inventory.segmenter.spaced:
+        return output
     return inventory.segmenter.join_like(stem, inventory.split(output))
 
 
@@ -77,17 +78,21 @@ def shaped_like(model: Model, stem: Form, output: str) -> Form:
 def candidates(model: Model, query: Query, listed: bool = False) -> list[list[Candidate]]:
     """Each stem's possible outputs, with the prediction first and the rest by probability.
 
-    A rule's share is split with its rivals by their odds. A stem with several attested outputs has those;
-    with `listed`, so does a stem with one.
+    A rule's share is split with its rivals by their odds. A stem with several attested outputs has those,
+    if the prediction is the commonest of them. With `listed`, every training stem has its attested outputs.
     """
     found: list[list[Candidate]] = [[] for _ in query.stems]
-    with one_thread():
+    with steady():
         for batch in batches(model, query, rivals=True):
             for row, ranked in zip(batch.rows, _ranked(model, batch), strict=True):
                 found[row] = ranked
     for row, attested in enumerate(listed_outputs(model, query)):
-        if len(attested) > (0 if listed else 1):
-            found[row] = [Candidate(shaped_like(model, query.stems[row], o), share) for o, share in attested.items()]
+        own = [Candidate(shaped_like(model, query.stems[row], output), share) for output, share in attested.items()]
+        if own and not listed:
+            predicted = found[row][0].output
+            own.sort(key=lambda each: (-each.probability, each.output != predicted))
+            own = own if len(own) > 1 and own[0].output == predicted else []
+        found[row] = own or found[row]
     return found
 
 
@@ -101,6 +106,8 @@ def _ranked(model: Model, batch: Batch) -> list[list[Candidate]]:
         share = shares[:, number] / sum(odds for _, _, odds in writers)
         if not model.grammar.rules[number].is_rounded:
             share = share * model.network.confidence(batch.stems, number)
+        if lacks := [stems for _, stems in untried(model, batch, number)]:
+            share = np.where(np.any(lacks, axis=0), UNTRIED * share, share)
         for network, at, odds in writers:
             for total, output, part in zip(totals, batch.write(at, network), share * odds, strict=True):
                 if part > _LEAST_SHARE:
@@ -112,7 +119,7 @@ def _ranked(model: Model, batch: Batch) -> list[list[Candidate]]:
 @torch.no_grad()
 def log_prob(model: Model, query: Query, outputs: Sequence[Form]) -> list[float]:
     found = np.zeros(len(outputs))
-    with one_thread():
+    with steady():
         for batch in batches(model, query, outputs):
             assert batch.outputs is not None
             found[batch.rows] = model.network.log_prob(batch.stems, batch.outputs, batch.shares()).cpu().numpy()
@@ -134,7 +141,7 @@ def unexplained(model: Model, predictions: Sequence[Form]) -> list[int]:
 def deriving_rules(model: Model, rows: Sequence[int]) -> dict[int, int]:
     """For those of some training rows that a rule with any share of the gate derives, the likeliest such rule."""
     corpus, found = model.training.select(rows), list[tuple[float, int, int]]()
-    for batch in batches(model, query_of(corpus)):
+    for batch in batches(model, Query.on(corpus)):
         shares = batch.shares()
         for number in shares.any(dim=0).nonzero()[:, 0].tolist():
             for at, form, share in zip(batch.rows, batch.write(number), shares[:, number].tolist(), strict=True):

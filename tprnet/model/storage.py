@@ -2,31 +2,31 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import torch
 
 from tprnet import __version__
+from tprnet.datasets.corpus import Corpus
 from tprnet.errors import InputError, ModelFileError
+from tprnet.files.sources import Source
 from tprnet.forms import limits
-from tprnet.forms.corpus import Corpus
-from tprnet.forms.files import write_atomically
 from tprnet.forms.inventory import CLASSES, Inventory
+from tprnet.forms.letters import Capitals
 from tprnet.forms.segmenter import Segmenter
 from tprnet.forms.sounds import SoundClass
-from tprnet.forms.tables import Source
 from tprnet.grammar.data import from_data, read_json, to_data
 from tprnet.grammar.landmarks import properties_read
 from tprnet.grammar.rules import Affix, Grammar, Rival
 from tprnet.layers import Network
 from tprnet.learning.recipes import Recipe
+from tprnet.model.migrations import VERSION, migrated
 from tprnet.model.model import Model
 from tprnet.tpr import Roles
 
-FORMAT, VERSION = "tprnet-model", 2  # a file of version 1 is one with no tendencies and no alternants
+FORMAT = "tprnet-model"
 _REMEDY = "Fit the model again, or restore the file from a backup."
 _MOST_WEIGHTS = 20_000_000
 
@@ -39,6 +39,12 @@ class _Inventory:
     classes: dict[str, SoundClass]
     features: dict[str, tuple[str, ...]]
     own_features: bool
+    values: dict[str, str] = field(default_factory=dict)
+    anchored: tuple[str, ...] = ()
+    signs: bool = True
+    capitals: Capitals = "kept"
+    respelled: tuple[tuple[str, str], ...] = ()
+    literal: bool = False
 
     @classmethod
     def of(cls, inventory: Inventory) -> "_Inventory":
@@ -46,26 +52,28 @@ class _Inventory:
         classes = {**inventory.classes, **{s: inventory.class_of(s) for s in inventory.segments}}
         features = {**inventory.features, **{s: inventory.features_of(s) for s in inventory.segments}}
         listed = {segment: tuple(sorted(names)) for segment, names in features.items()}
+        splitting = {each.name: getattr(inventory.segmenter, each.name) for each in fields(Segmenter)}
         return cls(
             inventory.segments,
-            inventory.segmenter.declared,
-            inventory.segmenter.spaced,
-            classes,
-            listed,
-            inventory.own_features,
+            classes=classes,
+            features=listed,
+            own_features=inventory.own_features,
+            values=dict(inventory.values),
+            **splitting,
         )
 
     def restored(self) -> Inventory:
         limits.check(len(self.segments), 2 * limits.INVENTORY, "it has {} segments", "")
         names = {name for names in self.features.values() for name in names}
-        if "" in self.segments + self.declared or len(set(self.segments)) < len(self.segments):
+        if any(len(old) != 1 or len(new) != 1 for old, new in self.respelled):
+            raise InputError("a respelling is not of one character")
+        if "" in self.segments + self.declared + self.anchored or len(set(self.segments)) < len(self.segments):
             raise InputError("a segment is empty or repeated")
         if len(names) > limits.INVENTORY or any(name in (*CLASSES, "symbol") or name[:1] in "/" for name in names):
             raise InputError("its features are too many, or have reserved names")
         features = {segment: frozenset(names) for segment, names in self.features.items()}
-        return Inventory(
-            self.segments, Segmenter(self.declared, self.spaced), self.classes, features, self.own_features
-        )
+        segmenter = Segmenter(**{each.name: getattr(self, each.name) for each in fields(Segmenter)})
+        return Inventory(self.segments, segmenter, self.classes, features, self.own_features, self.values)
 
 
 @dataclass(frozen=True)
@@ -91,23 +99,20 @@ def as_text(model: Model, settings: Inventory, roles: Roles) -> str:
     data["recipe"] = vars(model.recipe)  # in full, for the defaults may change
     corpus = model.training
     data["training"] = {"stems": corpus.stems, "outputs": corpus.outputs, "tags": corpus.tags, "counts": corpus.counts}
+    data["training"] |= {"glosses": corpus.glosses} if corpus.glosses else {}
     try:
-        return _layout({**data, "checksum": checksum(data)})
+        text = _layout({**data, "checksum": checksum(data)})
     except ValueError:
         raise InputError("The network's weights hold NaN or infinity, so it was not saved. Train it again.") from None
-
-
-def save(model: Model, settings: Inventory, roles: Roles, path: str | os.PathLike[str]) -> None:
-    text = as_text(model, settings, roles)
     limits.check(
         len(text.encode("utf-8", "replace")), limits.FILE_BYTES, "The model would take {} bytes", "Fit on fewer pairs."
     )
-    write_atomically(path, text)
+    return text
 
 
 def load(source: Source) -> tuple[Model, Inventory, Roles]:
     """The model, the settings that it was fitted with, and its roles."""
-    name, data = read_json(source, "Give a file that `tprnet fit` or `save` wrote.")
+    (name, _, permissions), data = read_json(source, "Give a file that `tprnet fit` or `save` wrote.")
     if not isinstance(data, dict) or data.get("format") != FORMAT:
         raise ModelFileError(f"{name} is not a tprnet model. Give a file that `tprnet fit` or `save` wrote.")
     if type(data.get("version")) is int and data["version"] > VERSION:
@@ -118,9 +123,14 @@ def load(source: Source) -> tuple[Model, Inventory, Roles]:
     try:
         if data.pop("checksum", None) != checksum(data) or data.get("version") not in range(1, VERSION + 1):
             raise InputError("its checksum does not match")
-        fields = {key: value for key, value in data.items() if key not in ("format", "version", "tprnet", "training")}
-        content: _Content = from_data(_Content, fields, "model")
-        return (_restored(content, _training(data.get("training"))), content.settings.restored(), _roles(content.roles))
+        data = migrated(data)
+        parts = {key: value for key, value in data.items() if key not in ("format", "version", "tprnet", "training")}
+        content: _Content = from_data(_Content, parts, "model")
+        return (
+            _restored(content, _training(data.get("training"), permissions)),
+            content.settings.restored(),
+            _roles(content.roles),
+        )
     except (ValueError, RecursionError) as error:
         raise ModelFileError(
             f"{name} has been edited or damaged: {str(error).rstrip('. ')}. {_REMEDY} "
@@ -171,13 +181,14 @@ def _restored(content: _Content, training: Corpus) -> Model:
     return model
 
 
-def _training(data: Any) -> Corpus:
-    if not isinstance(data, dict) or set(data) != {"stems", "outputs", "tags", "counts"}:
+def _training(data: Any, permissions: int) -> Corpus:
+    if not isinstance(data, dict) or set(data) - {"glosses"} != {"stems", "outputs", "tags", "counts"}:
         raise InputError("it lacks its training pairs")
     stems, outputs = (from_data(list, data[column], column) for column in ("stems", "outputs"))
     tags = None if data["tags"] is None else list(from_data(tuple[str, ...], data["tags"], "tags"))
     counts = None if data["counts"] is None else list(from_data(tuple[float, ...], data["counts"], "counts"))
-    return Corpus(stems, outputs, tags, counts)
+    glosses = list(from_data(tuple[str, ...], data["glosses"], "glosses")) if "glosses" in data else None
+    return Corpus(stems, outputs, tags, counts, glosses=glosses, spaces="words", permissions=permissions)
 
 
 def _roles(vectors: tuple[tuple[float, ...], ...]) -> Roles:

@@ -7,10 +7,10 @@ import torch
 from jaxtyping import Float, Int
 from torch import Tensor, nn
 
+from tprnet.datasets.queries import Query
 from tprnet.errors import InputError
 from tprnet.forms.encoding import END, FIRST_SEGMENT, SPECIAL_SYMBOLS, START, encode
 from tprnet.forms.inventory import CLASSES, Inventory, identity
-from tprnet.forms.queries import Query
 from tprnet.forms.segmenter import Form
 from tprnet.tpr.roles import Roles
 

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property, reduce
 
+from tprnet.datasets.corpus import Corpus
 from tprnet.errors import InputError
-from tprnet.forms.corpus import Corpus
 from tprnet.forms.segmenter import Form
 from tprnet.transducers.fst import ANY, LEFT_EDGE, RIGHT_EDGE, Transducer, Transition
 from tprnet.transducers.stems import Language

@@ -1,12 +1,14 @@
 """A corpus made ready for learning: segmented, checked against the limits, and numbered."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from tprnet.datasets import spelling
+from tprnet.datasets.corpus import Corpus, Pairs
 from tprnet.errors import InputError
-from tprnet.forms import alphabets, features, limits, sounds
-from tprnet.forms.corpus import Corpus, Pairs
+from tprnet.forms import alphabets, features, limits, scripts, sounds
 from tprnet.forms.encoding import EMPTY, FIRST_SEGMENT, Words, encode
 from tprnet.forms.inventory import Inventory
 from tprnet.forms.segmenter import Segmenter, Segments, spell
@@ -18,6 +20,7 @@ class Dataset:
     inventory: Inventory
     stems: Words
     outputs: Words
+    notes: Sequence[str] = ()  # on the characters that were respelled
 
     def __len__(self) -> int:
         return len(self.stems)
@@ -25,14 +28,18 @@ class Dataset:
 
 def prepare(pairs: Corpus | Pairs, settings: Inventory) -> Dataset:
     """Segment training pairs, and find their inventory."""
-    corpus = Corpus.of(pairs).with_spaces_read()
-    if corpus.counts is not None and 0 in corpus.counts:
-        corpus = corpus.select([row for row, count in enumerate(corpus.counts) if count])
+    corpus = Corpus.of(pairs).with_spaces_read().attested()
     if not corpus:
         raise InputError("There are no pairs to learn from. Give at least one (stem, output).")
-    segmenter = _with_given_segments(settings.segmenter, corpus)
+    segmenter, notes = _with_given_segments(settings.segmenter, corpus), list[str]()
+    if not settings.segments and not any(type(form) is tuple for form in (*corpus.stems, *corpus.outputs)):
+        declared = "".join([*segmenter.declared, *segmenter.anchored, *settings.classes, *settings.features])
+        segmenter, notes = spelling.with_lookalikes_merged(corpus, segmenter, declared)
+        corpus = _respelled(corpus, segmenter)
+        segmenter = replace(segmenter, capitals=spelling.capitals(corpus))
+    corpus = replace(corpus, notes=(*corpus.notes, *notes), spaces=corpus.spaces or "words")
     stems, alphabet = encode(corpus.stems, segmenter, settings.segments)
-    outputs, alphabet = encode(corpus.outputs, segmenter, alphabet)
+    outputs, alphabet = encode(corpus.outputs, segmenter.for_outputs, alphabet)
     for words, limit, what in ((stems, limits.TRAINING_STEM, "stem"), (outputs, limits.TRAINING_OUTPUT, "output")):
         row = int(words.lengths.argmax())
         place = corpus.where(row).replace("{}", "{ }")
@@ -46,7 +53,7 @@ def prepare(pairs: Corpus | Pairs, settings: Inventory) -> Dataset:
     inventory = replace(settings, segmenter=segmenter).extended(sorted(present))
     table = np.array([EMPTY] * FIRST_SEGMENT + [inventory.numbers.get(s, EMPTY) for s in alphabet], np.int32)
     stems, outputs = stems.renumbered(table), outputs.renumbered(table)
-    return Dataset(corpus, _with_alphabet_read(_with_y_settled(inventory, stems)), stems, outputs)
+    return Dataset(corpus, _with_alphabet_read(_with_y_settled(inventory, stems)), stems, outputs, notes)
 
 
 def split_junctions(stems: Words, outputs: Words, alphabet: Segments) -> Words:
@@ -77,12 +84,21 @@ def _with_given_segments(segmenter: Segmenter, corpus: Corpus) -> Segmenter:
     declared = {*segmenter.declared, *(segment for segment in given if len(segment) > 1 or segment == "ʼ")}
     declared |= set(filter(sounds.is_modifier, (segment for segment in given if len(segment) == 1)))
     spaced = not any(" " in spell(form) for form in (*given, *corpus.stems, *corpus.outputs))
-    return Segmenter(tuple(sorted(declared)), spaced)
+    signs = segmenter.signs and not any(scripts.as_sounds(segment) != segment for segment in given)
+    return replace(segmenter, declared=tuple(sorted(declared)), spaced=spaced, signs=signs)
+
+
+def _respelled(corpus: Corpus, segmenter: Segmenter) -> Corpus:
+    text = "\0".join(map(spell, (*corpus.stems, *corpus.outputs)))
+    if segmenter.normal(text) == text:
+        return corpus
+    stems, outputs = ([segmenter.normal(spell(form)) for form in forms] for forms in (corpus.stems, corpus.outputs))
+    return replace(corpus, stems=stems, outputs=outputs)
 
 
 def _with_y_settled(inventory: Inventory, stems: Words) -> Inventory:
     """Make `y` a consonant if the stems mostly have it beside a vowel. Unseen, it is one too."""
-    if "y" in inventory.classes:
+    if "y" in inventory.classes or "y" in inventory.values:
         return inventory
     is_y = np.array([False] * FIRST_SEGMENT + [segment in "yY" for segment in inventory.segments])
     vowel = np.array([False] * FIRST_SEGMENT + [inventory.class_of(s) == "vowel" for s in inventory.segments])
@@ -101,6 +117,6 @@ def _with_alphabet_read(inventory: Inventory) -> Inventory:
     found = {
         segment: features.library_features(sound, kind)
         for segment, sound in alphabets.readings(inventory.segments).items()
-        if (kind := inventory.class_of(segment)) != "mark"
+        if (kind := inventory.class_of(segment)) != "mark" and segment.lower() not in inventory.values
     }
     return replace(inventory, features={**found, **inventory.features})

@@ -1,23 +1,27 @@
 """A list of (stem, output) pairs, with tags and counts where the data have them."""
 
 import random
-import unicodedata
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, overload
 
+from tprnet.datasets.tags import one_spelling
 from tprnet.errors import InputError
-from tprnet.forms import limits
-from tprnet.forms.segmenter import Form, as_form, mostly_spaced, spell
+from tprnet.forms import limits, sounds
+from tprnet.forms.display import at_lines, counted
+from tprnet.forms.letters import STAR
+from tprnet.forms.segmenter import Form, are_typed, as_form, as_typed, spell
 
 Pair = tuple[Form, Form]
-Pairs = Iterable[Sequence[Any]]
+Pairs = Iterable[Any]
+Spaces = Literal["segments", "words"] | None  # what spaces separate; None to work it out
+_COLUMNS = ("stems", "outputs", "tags", "counts", "lines", "glosses")
 
 
 @dataclass(frozen=True, repr=False)
 class Corpus:
-    """Iterating gives `(stem, output)`. `tags`, `counts` and `lines` have one entry a pair, or are None.
+    """Iterating gives `(stem, output)`. `tags`, `counts`, `lines` and `glosses` have one entry a pair, or are None.
 
     >>> train, test = Corpus.of([("ba", "baba"), ("di", "didi"), ("gu", "gugu"), ("ko", "koko")]).split()
     >>> len(train), len(test)
@@ -31,13 +35,16 @@ class Corpus:
     lines: Sequence[int] | None = field(default=None, compare=False)
     source: str = field(default="", compare=False)
     notes: tuple[str, ...] = field(default=(), compare=False)  # how the file was read
+    glosses: Sequence[str] | None = field(default=None, compare=False)
+    spaces: Spaces = field(default=None, compare=False)  # once that is settled
+    permissions: int = field(default=0o666, compare=False)  # the most that a file made from these pairs may have
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "stems", _as_forms(self.stems, "stem"))
         object.__setattr__(self, "outputs", _as_forms(self.outputs, "word"))
         object.__setattr__(self, "tags", None if self.tags is None else list(self.tags))
         object.__setattr__(self, "counts", None if self.counts is None else list(map(float, self.counts)))
-        for name in ("outputs", "tags", "counts", "lines"):
+        for name in _COLUMNS:
             column = getattr(self, name)
             if column is not None and len(column) != len(self.stems):
                 raise InputError(f"There are {len(self.stems)} stems but {len(column)} {name}.")
@@ -56,14 +63,14 @@ class Corpus:
         stems, outputs, tags = [], [], list[str]()
         for number, row in enumerate(pairs.items() if isinstance(pairs, dict) else pairs, 1):
             limits.check(number, limits.ROWS, "There are at least {} pairs", "Use a sample of them.")
-            if isinstance(row, str) or not hasattr(row, "__len__") or len(row) not in (2, 3):
+            if isinstance(row, str | Mapping) or not hasattr(row, "__len__") or len(row) not in (2, 3):
                 raise InputError(f"Pair {number} is not (stem, output) or (stem, output, tags): {row!r:.60}.")
             stems.append(row[0])
             outputs.append(row[1])
             tags.extend(row[2:])
             if len(tags) not in (0, number):
                 raise InputError(f"Pair {number}: give every pair its tags, or give none.")
-        return cls(stems, outputs, tags or None)
+        return cls(_as_forms(stems, "stem", as_typed), _as_forms(outputs, "word", as_typed), tags or None)
 
     def __len__(self) -> int:
         return len(self.stems)
@@ -84,7 +91,7 @@ class Corpus:
         return f"<Corpus of {len(self)} pairs{f' from {self.source}' if self.source else ''}>"
 
     def select(self, rows: Sequence[int]) -> "Corpus":
-        columns = {name: getattr(self, name) for name in ("stems", "outputs", "tags", "counts", "lines")}
+        columns = {name: getattr(self, name) for name in _COLUMNS}
         chosen: dict[str, Any] = {k: [v[row] for row in rows] for k, v in columns.items() if v is not None}
         return replace(self, **chosen)
 
@@ -94,6 +101,10 @@ class Corpus:
     def where(self, row: int) -> str:
         """A row's place, for a message."""
         return f"{self.source}, line {self.lines[row]}" if self.lines else f"Pair {row + 1}"
+
+    def places(self, rows: Sequence[int]) -> str:
+        """Where some rows are, in brackets."""
+        return at_lines([self.lines[row] for row in rows]) if self.lines else at_lines([r + 1 for r in rows], "pair")
 
     def variants(self) -> list[dict[int, float]]:
         """For each stem (and tags) with several outputs: the first row of each output, and its share of the counts."""
@@ -111,18 +122,40 @@ class Corpus:
             found.append({row: count / (sum(counts.values()) or 1) for row, count in counts.items()})
         return found
 
-    def with_spaces_read(self) -> "Corpus":
-        """The corpus with its forms split at spaces, if spaces separate its segments."""
-        if not mostly_spaced(self.stems):
+    def attested(self) -> "Corpus":
+        """The pairs that count as data, with each cell's tags in one spelling.
+
+        A pair with a count of 0 is left out, and so is one whose output alone is starred.
+        """
+        corpus, notes = self, []
+        unseen = {row for row, count in enumerate(self.counts or ()) if not count}
+        starred = {row for row, o in enumerate(self.outputs) if o[0] == STAR and self.stems[row][0] != STAR}
+        for rows, why in ((unseen, "with a count of 0"), (starred - unseen, "starred as ungrammatical")):
+            notes += [f"Left out: {counted(len(rows), 'pair')} {why}{self.places(sorted(rows))}."] * bool(rows)
+        if notes:
+            corpus = self.select([row for row in range(len(self)) if row not in unseen and row not in starred])
+        spellings = one_spelling(corpus.tags or ())
+        if notes or spellings:
+            tags = corpus.tags and [spellings.get(each, each) for each in corpus.tags]
+            return replace(corpus, tags=tags, notes=(*self.notes, *notes))
+        return self
+
+    def with_spaces_read(self, spaces: Spaces = None) -> "Corpus":
+        """The corpus with its forms split at spaces, if those separate its segments."""
+        if spaces not in ("segments", "words", None):
+            raise InputError(f"Spaces separate 'segments' or 'words', not {spaces!r}.")
+        if spaces is None and (self.spaces or not _mostly_spaced(self.stems)):
             return self
+        if spaces == "words":
+            return replace(self, spaces=spaces)
         shared: dict[str, str] = {}  # one object for each segment, however often it occurs
 
         def split(form: Form) -> Form:
             return tuple(shared.setdefault(s, s) for s in form.split()) if isinstance(form, str) else form
 
-        notes = (*self.notes, "Spaces separate the segments.")
-        outputs = list(map(split, self.outputs)) if mostly_spaced(self.outputs) else self.outputs
-        return replace(self, stems=list(map(split, self.stems)), outputs=outputs, notes=notes)
+        notes = (*self.notes, "Spaces separate the segments; --spaces words changes that.")
+        outputs = list(map(split, self.outputs)) if spaces or _mostly_spaced(self.outputs) else self.outputs
+        return replace(self, stems=list(map(split, self.stems)), outputs=outputs, notes=notes, spaces="segments")
 
     def split(
         self, fraction: float = 0.75, seed: int = 0, by: Literal["stem", "cell"] = "stem"
@@ -158,25 +191,30 @@ class Corpus:
         return self.select(train), self.select([row for row, key in enumerate(keys) if key in held_out])
 
 
-def _as_forms(given: Iterable[Any], what: str) -> list[Form]:
+def _as_forms(given: Iterable[Any], what: str, checked_as: Callable[[Any, str], Form] = as_form) -> list[Form]:
     forms = list(given)
-    if (
-        set(map(type, forms)) <= {str}
-        and all(map(str.strip, forms))
-        and unicodedata.is_normalized("NFC", "\n".join(forms))
-    ):
-        return forms
-    for number, form in enumerate(forms):
+    for number, form in enumerate(() if are_typed(forms) else forms):
         try:
-            checked = as_form(form, what)
+            checked = checked_as(form, what)
         except InputError as error:
             raise InputError(f"Pair {number + 1}: {error}") from None
         forms[number] = form if type(form) is tuple and form == checked else checked
     return forms
 
 
-def accuracy(predictions: Sequence[Form], corpus: Corpus) -> float:
-    """The share of the corpus's outputs that `predictions` spell exactly."""
-    if not corpus:
-        raise InputError("There are no pairs to score.")
-    return sum(map(str.__eq__, map(spell, predictions), map(spell, corpus.outputs))) / len(corpus)
+def _mostly_spaced(forms: Sequence[Form]) -> bool:
+    """Whether spaces separate segments: most forms have them, and what they separate is not words."""
+    spaced = [form for form in forms if isinstance(form, str) and " " in form]
+    if 2 * len(spaced) <= len(forms):
+        return False
+    tokens = " ".join(spaced[:1000]).split()
+    return 2 * sum(map(_is_word, tokens)) < len(tokens)
+
+
+def _is_word(token: str) -> bool:
+    """A segment has one letter, or two that are both consonants or both vowels."""
+    letters = sounds.decompose(token)[0]
+    if len(letters) != 2:
+        return len(letters) > 2
+    mixed = sounds.sound_class(letters[0].replace("y", "j")) != sounds.sound_class(letters[1].replace("y", "j"))
+    return mixed or sounds.in_unknown_script(token)

@@ -1,0 +1,1 @@
+"""Reading users' tables, word lists and profiles, and writing files safely. No torch."""
