@@ -25,7 +25,7 @@ def draws_cleanly(figure):
 
 
 @pytest.mark.parametrize("plot", PLOTS)
-@pytest.mark.parametrize("stem", ["ʈʰɔᵐbãːd͡ʒɟɯ˦˥", ("$x$", "a", "$\\frac$")])
+@pytest.mark.parametrize("stem", ["ʈʰɔᵐbãːd͡ʒɟɯ˦˥", ("$x$", "a", "t", "$\\frac$")])
 def test_a_plot_returns_a_figure_takes_axes_and_keeps_text_as_text(plot, stem):
     derivation = bundled("english-shm").explain(stem)
     assert draws_cleanly(plot(derivation))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import filterfalse
 
 from tprnet.errors import InputError
 from tprnet.files.workbooks import NO_VALUE, NotText, cell_name
@@ -18,6 +19,10 @@ _NOTATION = re.compile(r"[\n(\[/,;*#]|^[-‐‑–—―−?]|Err:| ~ | or ")
 def is_bare(cell: str) -> bool:
     """Whether a cell is plainly one form, and nothing more."""
     return type(cell) is str and (cell.isalpha() or bool(cell and not _NOTATION.search(cell)))
+
+
+def are_bare(cells: Sequence[str]) -> bool:
+    return set(map(type, cells)) == {str} and all(map(is_bare, filterfalse(str.isalpha, cells)))
 
 
 def is_missing(cell: str) -> bool:
@@ -62,6 +67,8 @@ def variants(stem: str, output: str, separators: Sequence[str]) -> list[str]:
 
 def read_counts(name: str, lines: Sequence[int], cells: Sequence[str]) -> list[float]:
     """A blank is 1. In text, a comma or a point groups thousands if it can throughout the column."""
+    if "".join(cells).isdecimal() and max(map(len, cells)) < 15:
+        return [float(cell or 1) for cell in cells]
     grouped = all(_GROUPED.fullmatch(cell) for cell in cells if type(cell) is str and re.search(_GROUP_MARK, cell))
     counts = []
     for line, cell in zip(lines, cells, strict=True):

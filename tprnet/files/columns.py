@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, islice, pairwise
+from operator import itemgetter
 from statistics import fmean
 
 from tprnet.errors import InputError
@@ -56,8 +57,8 @@ class Layout:
                 f"The pairs start below line {self.above}, which is a {'header' if self.headings else 'title'}."
             )
         taken = {column for columns in used.values() for column in columns}
-        if taken != set(range(max(len(cells) for _, cells in self.body))):
-            left = {column for _, cells in self.body for column, cell in enumerate(cells) if cell} - taken
+        if taken != set(range(width := max(map(len, map(itemgetter(1), self.body))))):
+            left = {c for c in set(range(width)) - taken if any(cell_at(cells, c) for _, cells in self.body)}
             notes += [f"Left out: {self._named(sorted(left))}."] * bool(left)
         return notes
 
@@ -116,7 +117,7 @@ def _side_by_side(headings: Sequence[str], width: int) -> list[range]:
 
 def _block(
     name: str,
-    rows: list[list[str]],
+    rows: list[Sequence[str]],
     all_headings: Sequence[str],
     columns: range,
     given: Mapping[str, int],
@@ -141,7 +142,7 @@ def _block(
 
 
 def _further_forms(
-    rows: list[list[str]], headings: Sequence[str], stem: int, output: int, free: list[int]
+    rows: list[Sequence[str]], headings: Sequence[str], stem: int, output: int, free: list[int]
 ) -> list[int]:
     """The other columns that are like the stems: a paradigm's cells if they have headings, and else stray variants."""
     found, step = [], len(rows) // (10 * _SAMPLE) + 1
@@ -194,7 +195,7 @@ def _chosen(name: str, choice: Choice, headings: Sequence[str], width: int) -> i
     raise InputError(f"{name} has no column {choice!r}. Choose {named}a number from 1 to {width}.")
 
 
-def _likeliest_pair(name: str, body: list[list[str]], columns: range, roles: Mapping[str, int]) -> dict[str, int]:
+def _likeliest_pair(name: str, body: list[Sequence[str]], columns: range, roles: Mapping[str, int]) -> dict[str, int]:
     """The first two columns of words, unless two others are much more alike."""
     filled = [c for c in columns[:20] if any(cell_at(cells, c) for cells in body)]
     free = [c for c in filled if c not in roles.values()] or [c for c in filled if c == roles.get("gloss")]

@@ -3,14 +3,14 @@
 import csv
 import re
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from tprnet.errors import InputError
 from tprnet.forms.letters import BLANKS
 from tprnet.forms.likeness import holds_a_pair
 
-Row = tuple[int, list[str]]  # a line number and its cells
+Row = tuple[int, Sequence[str]]  # a line number and its cells
 
 _SPACES = {" ": re.compile(r"\s+"), "  ": re.compile(r"\s{2,}")}
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')

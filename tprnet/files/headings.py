@@ -26,6 +26,10 @@ def cell_at(cells: Sequence[str], column: int) -> str:
     return cells[column] if column < len(cells) else ""
 
 
+def column_of(rows: Sequence[Row], column: int) -> list[str]:
+    return [cells[column] if column < len(cells) else "" for _, cells in rows]
+
+
 def words_of(heading: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", heading.casefold())
 
@@ -85,7 +89,7 @@ def header_row(rows: list[Row], wide: list[int], names: list[str], forced: bool)
     return wide[0] if numbered or paradigm or (not holds_a_pair(first) and (capitals or strange)) else None
 
 
-def _is_data(cells: Sequence[str], below: list[list[str]]) -> bool:
+def _is_data(cells: Sequence[str], below: list[Sequence[str]]) -> bool:
     """Whether a row holds a pair. The headings of a paradigm's cells may be alike too, beside a heading over stems."""
 
     def has_forms(row: Sequence[str], stem: int) -> bool:

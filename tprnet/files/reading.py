@@ -1,7 +1,7 @@
 """Reading a corpus from a user's file or data frame, or one of the five that ship with tprnet."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from importlib.resources import files
@@ -13,7 +13,8 @@ from tprnet.datasets.corpus import Corpus, Pairs, Spaces
 from tprnet.errors import InputError
 from tprnet.files import cells as notation
 from tprnet.files.columns import Block, Choice, Layout, find_layout
-from tprnet.files.headings import cell_at
+from tprnet.files.delimited import Row
+from tprnet.files.headings import cell_at, column_of
 from tprnet.files.sources import Source
 from tprnet.files.tables import Table, frame_table, is_frame, read_table, record_table
 from tprnet.forms import limits
@@ -117,23 +118,29 @@ class _Pairs:
         self.separators = cache(lambda at: notation.variant_separators([cell_at(c, at) for _, c in layout.body]))
 
     def add(self, block: Block) -> None:
-        for line, cells in self.layout.body:
-            stem = cell_at(cells, block.stem)
+        rows = self.layout.body
+        stems, outputs = (column_of(rows, column) for column in (block.stem, min(block.outputs)))
+        headings = [block.outputs[min(block.outputs)]] * len(rows)
+        if len(block.outputs) > 1 or self.strip_boundaries or not notation.are_bare(stems + outputs):
+            found = list(islice(self._cells(block), limits.ROWS + 1))
+            rows, headings, stems, outputs = ([each[at] for each in found] for at in range(4))
+        self.stems += stems
+        self.outputs += outputs
+        self.lines += [line for line, _ in rows]
+        limits.check(len(self.lines), limits.ROWS, self.name + " has at least {} pairs", "Use a sample of it.")
+        self.tags += self._tags(rows, block, headings) if block.tags else headings
+        self.counts += [""] * len(rows) if block.count is None else column_of(rows, block.count)
+        self.glosses += [""] * len(rows) if block.gloss is None else map(str, column_of(rows, block.gloss))
+
+    def _cells(self, block: Block) -> Iterator[tuple[Any, ...]]:
+        """Each pair's row, heading, stem and output."""
+        for row in self.layout.body:
             for column, heading in block.outputs.items():
-                output = cell_at(cells, column)
+                stem, output = cell_at(row[1], block.stem), cell_at(row[1], column)
                 if notation.is_bare(stem) and notation.is_bare(output) and not self.strip_boundaries:
-                    pairs: Iterable[tuple[str, str]] = ((stem, output),)
+                    yield row, heading, stem, output
                 else:
-                    pairs = self._read(line, cells, block, column)
-                for pair in pairs:
-                    self.stems.append(pair[0])
-                    self.outputs.append(pair[1])
-                    self.lines.append(line)
-                    self.tags.append(self._tags(line, cells, block, heading) if block.tags else heading)
-                    self.counts.append("" if block.count is None else cell_at(cells, block.count))
-                    self.glosses.append("" if block.gloss is None else str(cell_at(cells, block.gloss)))
-            if len(self.lines) > limits.ROWS:
-                limits.check(len(self.lines), limits.ROWS, self.name + " has at least {} pairs", "Use a sample of it.")
+                    yield from ((row, heading, *pair) for pair in self._read(*row, block, column))
 
     def has(self, role: str) -> bool:
         return any(block.roles[role] for block in self.layout.blocks)
@@ -146,16 +153,16 @@ class _Pairs:
         ):
             yield from [note.format(counted(len(lines), "cell"), at_lines(lines))] * bool(lines)
 
-    def _tags(self, line: int, cells: list[str], block: Block, heading: str) -> str:
-        if len(block.tags) == 1 and not heading:
-            tags = cell_at(cells, block.tags[0])
-        else:
-            tags = ";".join(filter(None, [*(cell_at(cells, column) for column in block.tags), heading]))
-        if not tags or tags[0] == "#" or not tags.isprintable():
-            notation.check_cell(self.name, line, block.tags[0], "tags", tags)
-        return str(tags)
+    def _tags(self, rows: list[Row], block: Block, headings: list[str]) -> Iterable[str]:
+        found, *others = (column_of(rows, column) for column in block.tags)
+        if others or any(headings):
+            found = [";".join(filter(None, parts)) for parts in zip(found, *others, headings, strict=True)]
+        for tags in dict.fromkeys(found):
+            if not tags or tags[0] == "#" or not tags.isprintable():
+                notation.check_cell(self.name, rows[found.index(tags)][0], block.tags[0], "tags", tags)
+        return map(str, found)
 
-    def _read(self, line: int, cells: list[str], block: Block, column: int) -> Iterator[tuple[str, str]]:
+    def _read(self, line: int, cells: Sequence[str], block: Block, column: int) -> Iterator[tuple[str, str]]:
         """The pairs in a stem's cell and an output's, where those hold more than two forms, or less."""
         typed = cell_at(cells, block.stem), cell_at(cells, column)
         if notation.is_missing(notation.without_remarks(typed[1])):

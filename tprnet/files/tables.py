@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 from tprnet.errors import InputError
@@ -30,8 +30,9 @@ def read_table(source: Source, encoding: str | None = None, sheet: str | None = 
     if isinstance(data, bytes) and is_workbook(data):
         rows = trimmed(workbook_rows(name, data, sheet, notes))
     else:
-        lines = io.StringIO(decoded(name, data, encoding), newline=None)
-        rows = trimmed(text_rows(name, (line.removesuffix("\n") for line in lines)))
+        lines = io.StringIO(visible(decoded(name, data, encoding)), newline=None)
+        split = text_rows(name, map(str.removesuffix, lines, repeat("\n")))
+        rows = ((line, cells) for line, raw in split if any(cells := tuple(map(str.strip, raw, repeat(BLANKS)))))
     if (first := next(rows, None)) is None:
         raise InputError(f"{name} has no rows. Put one stem and its output on each line.")
     return Table(name, chain([first], rows), notes, permissions)
@@ -61,7 +62,7 @@ def record_table(records: Iterator[Mapping[Any, Any]]) -> Table:
 
 def trimmed(rows: Iterable[Row]) -> Iterator[Row]:
     for line, raw in rows:
-        cells = [cell if type(cell) is NotText else visible(cell).strip(BLANKS) for cell in raw]
+        cells = tuple(cell if type(cell) is NotText else visible(cell).strip(BLANKS) for cell in raw)
         if any(cells):
             yield line, cells
 

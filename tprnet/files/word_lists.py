@@ -62,13 +62,13 @@ def read_word_list(
                 yield Listed(without_remarks(word), tags)
 
 
-def _layout(head: list[list[str]], role: str, known_tags: Container[str], is_prose: bool) -> _Layout:
+def _layout(head: list[Sequence[str]], role: str, known_tags: Container[str], is_prose: bool) -> _Layout:
     top, width = head[0], max(map(len, head))
     # Alone on its line, `base` or `word` may be a word to learn from; only these two are taken as headings.
     alone = sum(map(bool, top)) == 1 and "".join(top).casefold() not in ("stem", "lemma")
     at = None if alone or len(head) == 1 < len(top) else named_column(role, top)
 
-    def column_where(test: Callable[[list[str]], bool], rows: list[list[str]], but: int) -> int | None:
+    def column_where(test: Callable[[list[str]], bool], rows: list[Sequence[str]], but: int) -> int | None:
         return next((c for c in range(width) if c != but and rows and test([cell_at(row, c) for row in rows])), None)
 
     def are_known(cells: list[str]) -> bool:
