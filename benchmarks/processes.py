@@ -5,6 +5,7 @@ import resource
 import subprocess
 import sys
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 TPRNET = (sys.executable, "-m", "tprnet")
@@ -36,6 +37,13 @@ def run(command: Sequence[object], most_bytes: int | None = None, most_seconds: 
     )
     status, seconds, peak = done.stdout.split()
     return Usage(int(status), float(seconds), int(peak) / (2**20 if sys.platform == "darwin" else 2**10), done.stderr)
+
+
+@cache
+def torch_seconds() -> float:
+    """The CPU time of `import torch`, the unit that times are compared in: the least of three."""
+    command = [sys.executable, "-c", "import time, torch; print(time.process_time())"]
+    return min(float(subprocess.check_output(command, env={**os.environ, "OMP_NUM_THREADS": "1"})) for _ in range(3))
 
 
 def checked(command: Sequence[object]) -> Usage:

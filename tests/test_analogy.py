@@ -8,8 +8,7 @@ from tests.conftest import DEVICES, fit
 from tprnet import ReduplicationNet
 from tprnet.forms.inventory import Inventory
 from tprnet.grammar import Grammar
-from tprnet.grammar.prosody import annotate
-from tprnet.learning.edits import find_edits
+from tprnet.learning.analogy.analogies import find_analogies
 from tprnet.transducers import Language
 
 STEMS = Language(22, 4, 8, complex_onsets=False, complex_codas=False, onsetless=0).stems(160, seed=6)
@@ -19,20 +18,20 @@ def random_form(chance, longest):
     return tuple(chance.choices("ptkai", k=chance.randint(1, longest)))
 
 
-def test_an_edit_writes_what_its_rule_writes():
+def test_an_analogy_writes_what_its_rule_writes():
     chance, inventory, checked = random.Random(0), Inventory().extended("ptkai"), 0
     pairs = [(random_form(chance, 12), random_form(chance, 20)) for _ in range(300)]
-    edits, derives = find_edits(pairs)
-    assert derives.tolist() == [[edit.apply(source) == target for edit in edits] for source, target in pairs]
+    analogies, derives = find_analogies(pairs)
+    assert derives.tolist() == [[analogy.apply(source) == target for analogy in analogies] for source, target in pairs]
     assert derives.any(axis=1).mean() > 0.8
-    for edit in edits:
+    for analogy in analogies:
         for form, _ in pairs:
-            if output := edit.apply(form):
-                assert edit.rule.spell(form, annotate(form, inventory), inventory) == "".join(output)
+            if output := analogy.apply(form):
+                assert Grammar((analogy.rule,)).spell(analogy.rule, form, inventory) == "".join(output)
                 checked += 1
     assert checked > 1000
-    for edit, (form, output) in ((edits[column], pairs[derives[:, column].argmax()]) for column in range(20)):
-        assert ReduplicationNet.from_grammar(Grammar((edit.rule,))).predict("".join(form)) == "".join(output)
+    for analogy, (form, output) in ((analogies[column], pairs[derives[:, column].argmax()]) for column in range(20)):
+        assert ReduplicationNet.from_grammar(Grammar((analogy.rule,))).predict("".join(form)) == "".join(output)
 
 
 @pytest.mark.parametrize(
@@ -43,11 +42,11 @@ def test_an_edit_writes_what_its_rule_writes():
         (lambda s: s + "ta", lambda s: s + s[-2:] + " pa"),
     ],
 )
-def test_one_edit_tells_copies_from_fixed_segments(source, target):
-    edits, derives = find_edits([(tuple(source(stem)), tuple(target(stem))) for stem in STEMS[:30]])
-    assert len(edits) == 1
+def test_one_analogy_tells_copies_from_fixed_segments(source, target):
+    analogies, derives = find_analogies([(tuple(source(stem)), tuple(target(stem))) for stem in STEMS[:30]])
+    assert len(analogies) == 1
     assert derives.all()
-    assert ["".join(edits[0].apply(tuple(source(stem)))) for stem in STEMS[30:]] == list(map(target, STEMS[30:]))
+    assert ["".join(analogies[0].apply(tuple(source(stem)))) for stem in STEMS[30:]] == list(map(target, STEMS[30:]))
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -65,7 +64,7 @@ def test_a_cell_takes_its_front_from_one_cell_and_its_back_from_another(device):
 
 
 def test_a_class_that_copies_the_whole_stem_is_carried_too():
-    """No edit copies a stem of any length, so this rests on which rules go together."""
+    """No analogy copies a stem of any length, so this rests on which rules go together."""
     rows = [
         (stem, stem * copies[number % 3] + suffix, tags)
         for number, stem in enumerate(STEMS[:60])

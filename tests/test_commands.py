@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from tests.conftest import bundled, fit, tprnet
-from tprnet import Corpus, InputError, LimitError, NotFittedError, ReduplicationNet, __version__
+from tprnet import Corpus, InputError, LimitError, NotFittedError, ReduplicationNet, __version__, load_corpus
 from tprnet.forms import limits
 from tprnet.grammar import Affix, Grammar, Rule, Span
 
@@ -56,9 +56,9 @@ def test_predict_notes_go_to_standard_error(here):
     assert (status, out) == (0, "ʃraddʰoʈraddʰo\nxalaʈala\n")
     assert "listed in the training data as ʃraddʰoʈaddʰo" in err and "'x'" in err
     assert tprnet("predict", "bengali.json", "ʃraddʰo", "--listed").out == "ʃraddʰoʈaddʰo\n"
-    bundled("amele").save("amele.json")
-    assert "blisa is uncertain" in tprnet("predict", "amele.json", "blisa").err
-    assert len(tprnet("predict", "amele.json", "blisa", "-n", 2).out.splitlines()) == 2
+    fit([(stem, stem[:2] + stem) for stem in ("pusa", "kalot", "timi", "sen")]).save("cv.json")
+    assert "blisa is uncertain" in tprnet("predict", "cv.json", "blisa").err
+    assert len(tprnet("predict", "cv.json", "blisa", "-n", 2).out.splitlines()) == 2
 
 
 def test_each_command_has_json(model):
@@ -198,7 +198,7 @@ def test_any_locale_and_hash_seed_give_the_same_model_from_standard_input(here):
         subprocess.run(
             command, input=data, env={**environment, "PYTHONHASHSEED": seed}, check=True, capture_output=True
         )
-    bundled("ilokano").save("3")
+    fit(list(load_corpus("ilokano"))).save("3")
     assert (here / "1").read_bytes() == (here / "2").read_bytes() == (here / "3").read_bytes()
     assert subprocess.check_output([*COMMAND, "predict", "1", "kaldiŋ"], env=environment).decode() == "kalkaldiŋ\n"
 

@@ -15,6 +15,8 @@ ORDER = [
     "learning",
     "model",
     "analysis",
+    "discovery",
+    "exporting",
     "baselines",
     "net",
     "commands",

@@ -7,7 +7,7 @@ import torch
 from benchmarks.patterns import corrupted
 from tests.conftest import DEVICES, bundled, fit
 from tprnet import Recipe, ReduplicationNet, TprnetWarning, load_corpus
-from tprnet.learning import descent
+from tprnet.learning.proposing import descent
 from tprnet.transducers import PATTERNS, Language
 
 

@@ -14,7 +14,7 @@ from tprnet.forms.encoding import encode
 from tprnet.grammar import END, START, Affix, Change, Delete, Grammar, Landmark, Modify, Rule, Span, Test
 from tprnet.layers import Reading
 from tprnet.layers.lattice import Lattice
-from tprnet.learning.losses import MarginalLoss, blended_loss
+from tprnet.learning.proposing.losses import MarginalLoss
 from tprnet.tpr import Decoder, Roles
 
 
@@ -74,9 +74,7 @@ def test_the_marginal_likelihood_is_the_sum_over_all_cuts(stem, output):
         if len(written) == len(wanted)
     )
     rule, given = net.network.rules[0], (read(net, [stem]), words(net, [output]))
-    assert Lattice(*given).likelihood(rule).item() == pytest.approx(expected, rel=1e-9)
-    # Training leaves out the spans that the decoder all but rules out.
-    assert MarginalLoss(rule, *given).likelihood().item() == pytest.approx(expected, rel=0.01)
+    assert Lattice(*given).log_likelihood(rule).exp().item() == pytest.approx(expected, rel=1e-9)
 
 
 def test_the_probabilities_of_all_outputs_sum_to_one():
@@ -85,16 +83,24 @@ def test_the_probabilities_of_all_outputs_sum_to_one():
     assert np.exp(net.log_prob([("a", each) for each in candidates])).sum() == pytest.approx(1, abs=0.01)
 
 
-def test_gradients_are_right():
+def test_the_training_loss_sums_the_exact_copies_and_the_lenient_one_adds_near_ones():
     net = untrained()
-    rule, stems, outputs = net.network.rules[0], read(net, ["tak", "at"]), words(net, ["tatak", "atk"])
-    marginal, padded = MarginalLoss(rule, stems, outputs), torch.from_numpy(outputs.padded())
-    parameters = tuple(rule.parameters())  # gradcheck nudges them in place
+    given = net.network.rules[0], words(net, ["tak"]), words(net, ["tatak"]), net.network.symbols
+    exact, lenient = (MarginalLoss(*given, lenient).log_likelihood().exp().item() for lenient in (False, True))
+    assert exact == pytest.approx(enumerated(net, "tak")[tuple(net.inventory.numbers[s] for s in "tatak")], rel=0.1)
+    assert lenient > exact
+
+
+def test_gradients_are_right():
+    net, pairs = untrained(), [("tak", "tatak"), ("at", "atk")]
+    parameters = tuple(net.network.rules[0].parameters())  # gradcheck nudges them in place
     for parameter in parameters:  # the starting counts are whole numbers, where the ramps have kinks
         torch.nn.init.normal_(parameter, std=0.3, generator=torch.Generator().manual_seed(0))
-    assert torch.autograd.gradcheck(lambda *_: marginal.likelihood().log(), parameters, fast_mode=True)
-    assert torch.autograd.gradcheck(lambda *_: blended_loss(rule, stems, padded), parameters, fast_mode=True)
-    assert torch.autograd.gradcheck(net, net.embed(["tak", "at"]).clone().requires_grad_(), fast_mode=True)
+    for kind in ("marginal", "blended"):
+        assert torch.autograd.gradcheck(lambda *_, kind=kind: net.loss(pairs, kind=kind), parameters, fast_mode=True)
+    stems = net.embed(["tak", "at"]).clone().requires_grad_()
+    assert torch.autograd.gradcheck(net, stems, fast_mode=True)
+    assert torch.autograd.gradcheck(lambda s: net.loss(s, ["tatak", "atk"], kind="blended"), stems, fast_mode=True)
 
 
 def test_padding_and_batch_mates_change_nothing():

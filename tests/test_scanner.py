@@ -7,9 +7,10 @@ import torch
 from tprnet.forms.encoding import encode
 from tprnet.forms.inventory import Inventory
 from tprnet.grammar import Landmark, Test, Weights
-from tprnet.grammar.landmarks import RAMPS, catalogue
+from tprnet.grammar.landmarks import RAMPS
 from tprnet.grammar.prosody import PROSODY, annotate
 from tprnet.layers import Reading, Scanner
+from tprnet.learning.catalogues import landmarks, units
 from tprnet.tpr import SymbolEmbedding
 
 INVENTORY = Inventory().extended(["t", "a", "aː", "+", "ˈ", "n"])
@@ -70,7 +71,7 @@ def test_raw_weights_cut_the_same_without_torch():
 
 
 def test_every_landmarks_weights_cut_where_its_words_say():
-    marks = catalogue(("segment", "vowel", "consonant", "mora", "heavy", "/+/", "long", "stressed", "root vowel"))
+    marks = landmarks((*units(INVENTORY), "/+/"))
     marks += (Landmark("before", "vowel", 2, True, "unless last"), Landmark("after", "consonant", 7, True))
     gaps = Scanner(marks)(reading(STEMS))[0]
     assert gaps.max(dim=-1).values.min() > 0.9999

@@ -8,7 +8,9 @@ from tprnet.errors import InputError, LimitError, ModelFileError, NotFittedError
 if TYPE_CHECKING:
     from tprnet.analysis.analysis import Analysis
     from tprnet.datasets.corpus import Corpus
+    from tprnet.discovery.finding import discover
     from tprnet.files.reading import load_corpus, read_corpus
+    from tprnet.files.words import read_words
     from tprnet.grammar.rules import Grammar
     from tprnet.learning.recipes import Recipe
     from tprnet.net import ReduplicationNet
@@ -26,8 +28,10 @@ __all__ = [
     "ReduplicationNet",
     "TprnetError",
     "TprnetWarning",
+    "discover",
     "load_corpus",
     "read_corpus",
+    "read_words",
 ]
 
 # Imported on first use, so that `tprnet --help` and the torch-free packages do not wait for torch.
@@ -39,6 +43,8 @@ _HOMES = {
     "ReduplicationNet": "tprnet.net",
     "load_corpus": "tprnet.files.reading",
     "read_corpus": "tprnet.files.reading",
+    "read_words": "tprnet.files.words",
+    "discover": "tprnet.discovery.finding",
 }
 
 

@@ -8,7 +8,7 @@ import warnings
 import click
 
 from tprnet import __version__
-from tprnet.commands import generate, inspecting, predict, training
+from tprnet.commands import discover, generate, inspecting, predict, training
 from tprnet.commands.terminal import note
 from tprnet.errors import TprnetError, TprnetWarning
 
@@ -20,6 +20,7 @@ def commands() -> None:
 
 
 for command in (
+    discover.discover,
     training.fit,
     predict.predict,
     training.evaluate,

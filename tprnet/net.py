@@ -1,6 +1,7 @@
 """`ReduplicationNet`, the public face of the network. It checks its arguments and delegates."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import replace
 from numbers import Integral
 from typing import Any, Self, overload
@@ -15,7 +16,7 @@ from tprnet.analysis.analysis import NO_PATTERN, Analysis
 from tprnet.analysis.derivation import Derivation
 from tprnet.analysis.describing import describe
 from tprnet.analysis.explaining import explain
-from tprnet.analysis.notes import fit_notes, prediction_notes
+from tprnet.analysis.notes import fit_notes, found_digraphs, prediction_notes
 from tprnet.analysis.parsing import Parser
 from tprnet.datasets.corpus import Corpus, Pairs
 from tprnet.datasets.dataset import prepare
@@ -32,9 +33,11 @@ from tprnet.grammar.data import read_grammar
 from tprnet.grammar.rules import Grammar
 from tprnet.layers import Network, Reading
 from tprnet.learning.fit import learn
+from tprnet.learning.proposing.descent import steady
+from tprnet.learning.proposing.templates import untrained
 from tprnet.learning.recipes import Recipe
-from tprnet.learning.templates import untrained
-from tprnet.model import prediction, storage
+from tprnet.learning.rivals import find_rivals
+from tprnet.model import prediction, storage, training
 from tprnet.model.batches import known_tags
 from tprnet.model.model import Model
 from tprnet.model.prediction import Candidate
@@ -73,7 +76,7 @@ class ReduplicationNet(nn.Module):
         self.network: Network | None = None
         self._model: Model | None = None
         self.anchor: Tensor
-        self.register_buffer("anchor", torch.zeros(0), persistent=False)  # follows `.to(device)` before a fit
+        self.register_buffer("anchor", torch.zeros(0), persistent=False)  # follows `.to` before a fit
         if inventory is not None:
             if not isinstance(inventory, Inventory):
                 inventory = self.settings.declaring(listed_segments(inventory, self.settings.segmenter.declared))
@@ -93,10 +96,14 @@ class ReduplicationNet(nn.Module):
         data = prepare(as_corpus(pairs), self.settings)
         with torch.inference_mode(False):
             fit = learn(data, recipe, seed, self.anchor.device, progress)
-            self._adopt(Model(Network(fit.grammar, data.inventory), data.corpus, fit.rivals, fit.curve, seed, recipe))
+            self._adopt(
+                Model(Network(fit.grammar, fit.data.inventory), data.corpus, fit.rivals, fit.curve, seed, recipe)
+            )
         exceptions = Corpus([], []) if fit.derives_all or not fit.grammar.has_pattern else self.exceptions
         for note in (*data.notes, *fit_notes(self.model, len(exceptions))):
             warn(note)
+        if digraphs := found_digraphs(self.inventory, self.settings):
+            warn(f"Taken as single consonants: {' '.join(digraphs)}. Declaring your own segments changes that.")
         if not fit.grammar.has_pattern:
             warn(NO_PATTERN)
         elif exceptions:
@@ -122,12 +129,12 @@ class ReduplicationNet(nn.Module):
             inventory = grammar.inventory if isinstance(grammar, Analysis) else net.settings
         if not isinstance(grammar, Grammar):
             grammar = grammar.grammar if isinstance(grammar, Analysis) else read_grammar(grammar)
-        training = Corpus([], [])
+        corpus = Corpus([], [])
         if pairs is not None:
             data = prepare(as_corpus(pairs), inventory)
-            training, inventory = data.corpus, data.inventory
+            corpus, inventory = data.corpus, data.inventory
         storage.check_size(grammar, inventory)
-        return net._adopt(Model(Network(grammar, inventory if len(inventory) else inventory.extended("a")), training))
+        return net._adopt(Model(Network(grammar, inventory if len(inventory) else inventory.extended("a")), corpus))
 
     @overload
     def predict(self, stems: Form, tags: Tags = None, *, listed: bool = False) -> Form: ...
@@ -161,6 +168,48 @@ class ReduplicationNet(nn.Module):
         corpus = self._read(pairs, tags)
         return prediction.log_prob(self.model, Query.on(corpus), corpus.outputs)
 
+    def loss(
+        self,
+        pairs: Any,
+        outputs: Any = None,
+        tags: Tags = None,
+        *,
+        kind: str = "marginal",
+        warm_up: float = 0.0,
+        reduction: str = "mean",
+    ) -> Tensor:
+        """The negative log likelihood, with gradients; `kind="blended"` gives the paper's loss.
+
+        It takes pairs, stems and their `outputs`, or a `DataLoader`'s batch; as forms, or as tensors from `embed`.
+        A `warm_up` from 1 down to 0 fades the blended loss in. `reduction` is "mean", "sum" or "none".
+        """
+        if reduction not in ("mean", "sum", "none"):
+            raise InputError(f"reduction must be 'mean', 'sum' or 'none', not {reduction!r}.")
+        if outputs is None and isinstance(pairs, tuple | list) and len(pairs) == 2 and isinstance(pairs[0], Tensor):
+            pairs, outputs = pairs
+        if isinstance(pairs, Tensor):
+            stems, cells, spellings = self._reading(pairs, tags)
+            wanted = training.as_words(
+                self._reading(self.embed(outputs) if isinstance(outputs, tuple | list) else outputs, tags)[0]
+            )
+            if len(wanted) != len(stems):
+                raise InputError(f"There are {len(stems)} stems but {len(wanted)} outputs.")
+            found = training.losses(self.model.network, stems, wanted, cells, spellings, kind, warm_up)
+        else:
+            corpus = self._read(training.as_rows(pairs) if outputs is None else Corpus(pairs, outputs), tags)
+            found = training.losses_of_forms(self.model, Query.on(corpus), corpus.outputs, kind, warm_up)
+        return found if reduction == "none" else found.sum() if reduction == "sum" else found.mean()
+
+    def rounded(self, pairs: Corpus | Pairs) -> Self:
+        """A new net with these weights as landmarks, ready to describe and save. This one is left as it is."""
+        data = prepare(as_corpus(pairs), self.inventory)
+        with torch.no_grad(), steady():
+            best = training.with_landmarks(self.model, data)
+            model = Model(
+                Network(best.grammar(), data.inventory), data.corpus, tuple(find_rivals(best)), seed=self.model.seed
+            )
+        return self.blank()._adopt(model)
+
     def describe(self) -> Analysis:
         """What the network has learned, as data and as text."""
         return describe(self.model)
@@ -190,13 +239,13 @@ class ReduplicationNet(nn.Module):
         """Write an HTML page. Its accuracy is on `pairs`; if those are the training pairs or None, it is `held_out`."""
         from tprnet.analysis.report import report  # imports matplotlib
 
-        training = self.training_pairs
-        corpus = training if pairs is None else self._read(pairs)
+        own = self.training_pairs
+        corpus = own if pairs is None else self._read(pairs)
         if pairs is not None and not evaluation.is_training(self.model, corpus):
             accuracy: evaluation.Evaluation | None = evaluation.evaluate(self.model, corpus)
         else:
-            accuracy = self.held_out() if evaluation.can_hold_out(training) else None
-        write_atomically(path, report(self, accuracy, title), training.permissions & corpus.permissions)
+            accuracy = self.held_out() if evaluation.can_hold_out(own) else None
+        write_atomically(path, report(self, accuracy, title), own.permissions & corpus.permissions)
 
     def save(self, path: Target) -> None:
         """Write the model, with its training pairs, as one JSON file. A failed save leaves any old file whole."""
@@ -210,7 +259,7 @@ class ReduplicationNet(nn.Module):
 
     def blank(self) -> Self:
         """An unfitted net with the same settings, on the same device."""
-        net = type(self)(roles=self.roles).to(self.anchor.device)
+        net = type(self)(roles=deepcopy(self.roles)).to(self.anchor)
         net.settings = self.settings
         return net
 
@@ -218,14 +267,7 @@ class ReduplicationNet(nn.Module):
         self, stems: Float[Tensor, "batch filler role"], tags: Tags = None, hard: bool = False
     ) -> Float[Tensor, "batch filler output_role"]:
         """From stems' TPRs to the expected TPRs of their outputs; with `hard`, to those at the best cuts."""
-        network = self.model.network
-        if not isinstance(stems, Tensor) or stems.ndim != 3 or stems.shape[1] != len(network.symbols.components):
-            raise InputError(
-                f"forward takes a tensor of shape (batch, {len(network.symbols.components)}, role). Use embed."
-            )
-        cells = known_tags(self.model, Query.of(["?"] * len(stems), tags))
-        spellings = self.decode(stems) if self.model.grammar.lexicon else ()
-        return self.roles.bind(network(Reading(self.roles.unbind(stems), network.symbols), cells, spellings, hard))
+        return self.roles.bind(self.model.network(*self._reading(stems, tags), hard))
 
     def embed(self, forms: Sequence[Form]) -> Float[Tensor, "batch filler role"]:
         """The TPRs of forms, with start and end symbols, and zero past the end."""
@@ -255,8 +297,26 @@ class ReduplicationNet(nn.Module):
         outputs = prediction.predict(self.model, Query.on(self.training_pairs)).outputs
         return self.training_pairs.select(prediction.unexplained(self.model, outputs))
 
+    def get_extra_state(self) -> Tensor:
+        """All but the weights, as bytes, so that a `state_dict` loads into a new net."""
+        return storage.as_state(self._model, self.settings, self.roles)
+
+    def set_extra_state(self, state: Tensor) -> None:
+        if len(state):
+            model, self.settings, roles = storage.from_state(state, self._model)
+            self.roles = roles.to(self.anchor)
+            self._adopt(model)
+
+    def _reading(self, tprs: Any, tags: Tags) -> tuple[Reading, list[str | None] | None, Sequence[str]]:
+        """Embedded words, with the tags and the spellings that the gate needs."""
+        symbols = self.model.network.symbols
+        if not isinstance(tprs, Tensor) or tprs.ndim != 3 or tprs.shape[1] != len(symbols.components):
+            raise InputError(f"Expected a tensor of shape (batch, {len(symbols.components)}, role). Use embed.")
+        cells = known_tags(self.model, Query.of(["?"] * len(tprs), tags))
+        return Reading(self.roles.unbind(tprs), symbols), cells, self.decode(tprs) if self.model.grammar.lexicon else ()
+
     def _adopt(self, model: Model) -> Self:
-        self._model, self.network = model, model.network.to(self.anchor.device)
+        self._model, self.network = model, model.network.to(self.anchor)
         return self
 
     def _read(self, pairs: Corpus | Pairs, tags: Tags = None) -> Corpus:

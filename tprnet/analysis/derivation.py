@@ -1,8 +1,8 @@
 """One derivation: its morphs in Leipzig notation, its origins and its tensors."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import itemgetter
 from typing import Any, Literal, NamedTuple
 
@@ -12,8 +12,10 @@ from tprnet.errors import printable, shown
 from tprnet.forms.display import as_html, columns
 from tprnet.forms.segmenter import Form, Segmenter, Segments, spell
 from tprnet.forms.sounds import BOUNDARIES
-from tprnet.grammar.rules import Affix, Rule, Written
+from tprnet.grammar.processes import INSERTED, Written
+from tprnet.grammar.rules import Affix, Rule
 
+_TYPED = "-‐‑–~=+ "
 _NUMERIC = ("components", "S", "R", "O", "cuts", "counts", "blends")
 _TEX = str.maketrans(
     {
@@ -63,19 +65,35 @@ def morphs(rule: Rule, written: Sequence[Written], stem: Form, segmenter: Segmen
         run = list(group)
         copied = reduplicant and not all(isinstance(piece, Affix) for piece in run)
         for at, piece in enumerate(run):
-            role = "copy" if copied else "affix" if isinstance(piece, Affix) else "stem"
+            role = (
+                "copy"
+                if copied and not rule.is_infix_in_copy(len(labels))
+                else "affix"
+                if isinstance(piece, Affix)
+                else "stem"
+            )
             continues = at and labels[-1][0] == role and piece != run[at - 1]
             labels.append(labels[-1] if continues else (role, len(labels)))
-    stems = [number for number, (role, _) in enumerate(labels) if role == "stem"] or [0]
+    labelled: list[tuple[Any, str]] = []
+    for segment, piece_number, _ in written:  # what a process put in goes with the morph before it
+        inserted = piece_number == INSERTED and labelled
+        labelled.append((labelled[-1][0] if inserted else labels[max(piece_number, 0)], segment))
+    parts = [
+        (label, [s for _, s in part]) for label, part in groupby(_by_whole_signs(labelled, segmenter), itemgetter(0))
+    ]
+    stems = [at for at, ((role, _), _) in enumerate(parts) if role == "stem"] or [0]
     found: list[Morph] = []
-    labelled = _by_whole_signs([(labels[each.piece], each.segment) for each in written], segmenter)
-    for (role, number), part in groupby(labelled, itemgetter(0)):
-        place: Any = (
-            "" if role == "stem" else "before" if number < stems[0] else "after" if number > stems[-1] else "inside"
-        )
-        if place == "inside" and role == "copy" and (not found or found[-1].text.endswith(tuple(BOUNDARIES))):
+    for at, ((role, number), part) in enumerate(parts):
+        place: Any = "" if role == "stem" else "before" if at < stems[0] else "after" if at > stems[-1] else "inside"
+        if (
+            0 < at < len(parts) - 1
+            and rule.is_infix_in_copy(number)
+            and parts[at - 1][0][0] == parts[at + 1][0][0] == "copy"
+        ):
+            place = "inside"
+        elif place == "inside" and role == "copy" and found[-1].text.endswith(tuple(BOUNDARIES)):
             place = "before"
-        found.append(Morph(segmenter.spell_like(stem, [s for _, s in part], not found), role, place))
+        found.append(Morph(segmenter.spell_like(stem, part, not found), role, place))
     return tuple(morph for morph in found if morph.text)
 
 
@@ -89,20 +107,27 @@ def _by_whole_signs(labelled: list[tuple[Any, str]], segmenter: Segmenter) -> li
     return labelled
 
 
-def leipzig(parts: Sequence[Morph], glossed: bool = False) -> str:
-    """`~` joins a copy, `-` an affix, and `<>` encloses an infix. A boundary that was typed is not doubled."""
-    text = ""
+def leipzig(parts: Sequence[Morph], gloss: Mapping[str, str] | None = None) -> str:
+    """`~` joins a copy, `-` an affix, and `<>` encloses an infix. A boundary that was typed is not doubled.
+
+    With a `gloss` for each role, it is the line below: the same separators, and an infix before its host.
+    """
+    text, host = "", 0  # where the last morph outside any brackets begins
     for at, (form, role, place) in enumerate(parts):
-        if glossed and role == "stem" and any(other.role == "stem" for other in parts[:at]):
+        if place == "inside":
+            text = text + f"<{form}>" if gloss is None else f"{text[:host]}<{gloss[role]}>{text[host:]}"
             continue
-        joint = "~" if role == "copy" else "-"
-        if glossed:
-            form = {"stem": "stem", "copy": "RED", "affix": "AFF"}[role]
-        elif place == "before" and form[-1] in "-~ " and len(form) > 1:
-            form, joint = form[:-1], form[-1]
-        elif place == "after" and form[0] in "-~ " and len(form) > 1:
-            form, joint = form[1:], form[0]
-        text += {"before": form + joint, "after": joint + form, "inside": f"<{form}>", "": form}[place]
+        if at and parts[at - 1].place == "inside":
+            text += form * (gloss is None)
+            continue
+        joint = ""
+        if at:
+            last = parts[at - 1]
+            typed = last.text[-1] if last.text[-1] in _TYPED else form[0] if form[0] in _TYPED else ""
+            outer = role if place == "after" or last.role == "stem" else last.role
+            joint = (typed * (gloss is not None)) if typed else "~" if outer == "copy" else "-" * (outer != "stem")
+        host = len(text := text + joint)
+        text += form if gloss is None else gloss[role] * bool(form.strip(_TYPED))
     return text
 
 
@@ -134,10 +159,25 @@ class Derivation:
     alternant: Segments = ()  # the form of the stem that this cell is built on, if another; also `stem_segments`
     base: str = ""  # `stem_segments` as they are spelled
     missing: tuple[str, ...] = ()  # a note on each of the rule's landmarks that the stem lacks
+    steps: tuple[
+        tuple[str, str, str], ...
+    ] = ()  # the rule and each process that applies: its name, its result, its words
+    syllables: tuple[int, ...] = ()  # the gap at which each syllable of the stem starts
+    gloss: str = ""  # of a training stem that has one
 
     @property
     def segmented(self) -> str:
         return leipzig(self.morphs)
+
+    @property
+    def table(self) -> list[tuple[str, str, str]]:
+        """From the stem, through the rule and each process, to the word."""
+        cut = pairwise([0, *self.syllables[1:], len(self.stem_segments)])
+        syllables = ".".join("".join(self.stem_segments[start:end]).strip(".") for start, end in cut)
+        notes = [f"‘{self.gloss}’"] * bool(self.gloss) + [f"syllables {syllables}"] * (
+            len(self.syllables) > 1 and "".join(self.stem_segments) == self.base
+        )
+        return [("stem", self.base, ", ".join(notes)), *self.steps, ("word", spell(self.output), "")]
 
     @property
     def alignment(self) -> Grid:
@@ -149,8 +189,8 @@ class Derivation:
         origins = ["+" if origin is None else str(origin + 1) for origin in self.origins]
         lines = [
             f"{spell(self.stem)} → {self.segmented}" + (f" [{self.tags}]" if self.tags else ""),
+            *("  " + line for line in columns(self.table).splitlines()),
             *("  " + line for line in columns([["output", *self.output_segments], ["origin", *origins]]).splitlines()),
-            f"  rule {self.rule + 1}: {self.rule_text}",
             f"  probability {min(self.probability, 0.99) if self.alternatives else self.probability:.2f}",
         ]
         if self.alternatives:
@@ -170,7 +210,12 @@ class Derivation:
     def latex(self) -> str:
         """A numbered, glossed example for the gb4e package. Compile it with XeLaTeX or LuaLaTeX."""
         stem, word, gloss = (
-            text.translate(_TEX) for text in (spell(self.stem), self.segmented, leipzig(self.morphs, True))
+            text.translate(_TEX)
+            for text in (
+                spell(self.stem),
+                self.segmented,
+                leipzig(self.morphs, {"stem": self.gloss.replace(" ", ".") or "stem", "copy": "RED", "affix": "AFF"}),
+            )
         )
         gloss = gloss.replace("RED", r"\textsc{red}").replace("AFF", r"\textsc{aff}")
         glossed = rf"\ex \gll {{{stem}}} $\rightarrow$ {{{word}}} \\ stem {{}} {{{gloss}}} \\"

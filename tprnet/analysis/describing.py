@@ -5,29 +5,29 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import cycle, islice
 
-import numpy as np
 import torch
 
-from tprnet.analysis.analysis import Agreement, Analysis, Example, RuleAnalysis
+from tprnet.analysis.analysis import Analysis
 from tprnet.analysis.derivation import Derivation, leipzig, morphs
 from tprnet.analysis.explaining import explain
-from tprnet.analysis.sentences import kind, sentence
-from tprnet.datasets.dataset import Dataset
+from tprnet.analysis.findings import Agreement, Example, RuleAnalysis
+from tprnet.analysis.kinds import kind
+from tprnet.analysis.sentences import sentence
+from tprnet.analysis.terms import condition
+from tprnet.analysis.undergoing import alternations
+from tprnet.datasets.dataset import prepare
 from tprnet.datasets.queries import Query
 from tprnet.forms.display import arrow
-from tprnet.forms.encoding import Words, encode
 from tprnet.forms.segmenter import Form, Segments, spell
 from tprnet.grammar.probes import probe_stems
-from tprnet.grammar.prosody import annotate
-from tprnet.grammar.rules import Grammar, Rule
-from tprnet.layers import Network, Reading
-from tprnet.learning import templates
-from tprnet.learning.descent import steady
-from tprnet.learning.evidence import Evidence, best_pieces, sample
-from tprnet.learning.rounding import drafts, round_draft
+from tprnet.grammar.processes import INSERTED
+from tprnet.grammar.rules import Grammar
+from tprnet.layers import Network
+from tprnet.learning.proposing.descent import steady
 from tprnet.model.model import Model
 from tprnet.model.prediction import deriving_rules, predict, unexplained
-from tprnet.tpr import Roles, SymbolEmbedding
+from tprnet.model.training import with_landmarks
+from tprnet.tpr import Roles
 
 _CHECKED = 2000  # training stems that the text is checked on
 _PROBES = 300
@@ -58,9 +58,7 @@ def describe(model: Model) -> Analysis:
     grammar = model.network.export()
     snapshot = _Snapshot(model, grammar)
     with steady():
-        grammar = replace(
-            grammar, rules=tuple(_simplified(model, n, rule, stems or probes) for n, rule in enumerate(grammar.rules))
-        )
+        grammar = _simplified(model, grammar, stems or probes)
 
     pairs = list(map(Example, corpus.stems, corpus.outputs, map(corpus.tags_at, range(len(corpus)))))
     covered: list[list[Example]] = [[] for _ in grammar.rules]
@@ -70,7 +68,8 @@ def describe(model: Model) -> Analysis:
     fallback = [Example(stem, stem) for stem in probes] or [Example(inventory.segments[:1], "")]
     exceptions = unexplained(model, outputs)
     listed: list[list[Example]] = [[] for _ in grammar.rules]
-    for row, number in sorted(deriving_rules(model, exceptions).items()):
+    deriving = deriving_rules(model, exceptions)
+    for row, number in sorted(deriving.items()):
         listed[number].append(pairs[row])
     rules = tuple(
         _rule(snapshot, grammar, number, covered[number], listed[number], pairs[:_CHECKED] or fallback)
@@ -89,12 +88,18 @@ def describe(model: Model) -> Analysis:
         grammar=grammar,
         inventory=inventory,
         rules=rules,
+        processes=tuple(
+            alternations(grammar, inventory, [(pairs[row], deriving.get(row, int(taken[row]))) for row in checked])
+        ),
         size=len(corpus),
         exceptions=tuple(pairs[row] for row in exceptions),
         variants=tuple(tuple(pairs[row] for row in rows) for rows in corpus.variants()),
         agreement=Agreement(agreeing(trained), len(stems), agreeing(asked), len(probes)),
         rivals=model.rivals,
-        rival_texts=tuple(sentence(rival.alternative, inventory) for rival in model.rivals),
+        rival_texts=tuple(
+            sentence(r.alternative, inventory) if r.case < 0 else f"It is taken if {condition(r.when, inventory)}"
+            for r in model.rivals
+        ),
         probes=tuple(probes),
     )
 
@@ -115,7 +120,7 @@ def _rule(
 
     def written(pair: Example) -> list:
         form = base(pair)
-        return list(rule.write(form, annotate(form, inventory), inventory))
+        return grammar.derive(rule, form, inventory)[-1]
 
     def derived() -> Iterator[Example]:
         """Pairs that the rule could have written; for a rule that only the lexicon has, its likeliest cells."""
@@ -134,7 +139,7 @@ def _rule(
         """The clearest example shows every piece and a change, has an onset, and is neither very short nor long."""
         stem, output = base(pair), written(pair)
         return (
-            len({each.piece for each in output}),
+            len({each.piece for each in output} - {INSERTED}),
             any(each.origin is not None and each.segment != stem[each.origin] for each in output),
             tuple(each.segment for each in output) not in (stem, stem * 2),
             inventory.class_of(stem[0]) == "consonant",
@@ -157,18 +162,15 @@ def _rule(
     )
 
 
-def _simplified(model: Model, number: int, rule: Rule, stems: list[Segments]) -> Rule:
-    """For a rule with raw weights: the rounded rule that writes what it writes for these stems, if there is one."""
-    if rule.is_rounded or rule.changes or not stems:
-        return rule
-    network, inventory = model.network, model.network.inventory
-    words, alphabet = encode(stems, inventory.segmenter, inventory.segments)
-    symbols = SymbolEmbedding(inventory.extended(alphabet)).to(network.symbols.fillers)
-    reading = Reading.of(words, symbols)
-    written = network.write(reading, number)
-    data = Dataset(model.training, symbols.inventory, words, Words.from_rows(written))
-    rows = sample(data, np.arange(len(data)), _CHECKED, np.random.default_rng(0))
-    evidence = Evidence(data, rows, symbols, templates.units(inventory))
-    pieces = best_pieces(network.rules[number], evidence.reading)[0]
-    found = (round_draft(evidence, draft, False)[0] for draft in drafts(evidence, pieces, np.ones(len(rows), bool)))
-    return next((simpler for simpler in found if evidence.fit_of(simpler.pieces, lenient=False).min() > 0.5), rule)
+def _simplified(model: Model, grammar: Grammar, stems: list[Segments]) -> Grammar:
+    """Each rule with raw weights as the rounded rule that writes what it writes for these stems, if there is one."""
+    if all(rule.is_rounded for rule in grammar.rules) or not stems or len(grammar.rules) > max(1, len(grammar.tags)):
+        return grammar
+    cells = [(stem, stem, *filter(None, [tags])) for tags in grammar.tags or [None] for stem in stems]
+    data = prepare(cells, model.network.inventory)
+    gates = with_landmarks(
+        model, replace(data, inventory=replace(data.inventory, onsets=model.network.inventory.onsets)), faithful=True
+    ).gates
+    found = {cell.tags: gate.rules[0] for cell, gate in gates.items() if gate.rules}
+    rules = {case.rule: found.get(case.tags, grammar.rules[case.rule]) for case in grammar.cases}
+    return replace(grammar, rules=tuple(rules.get(number, rule) for number, rule in enumerate(grammar.rules)))

@@ -4,13 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+import torch
+
 from tprnet.datasets import scoring
 from tprnet.datasets.corpus import Corpus
+from tprnet.datasets.dataset import prepare
 from tprnet.datasets.queries import Query
 from tprnet.datasets.scoring import Error
 from tprnet.errors import quietly, shown
 from tprnet.forms.display import arrow, counted, some
 from tprnet.forms.segmenter import Form, spell
+from tprnet.learning.objective import refitted
 from tprnet.model.model import Model
 from tprnet.model.prediction import listed_outputs, predict
 
@@ -67,6 +71,13 @@ def held_out(fit: Callable[[Corpus], Model], corpus: Corpus, seed: int, folds: i
         return stems
     cells = replace(_held_out(fit, corpus, seed, folds, "cell"), label="On new cells of known stems")
     return replace(stems, label="Held-out accuracy on new stems", new_cells=cells if cells.total else None)
+
+
+def bits(model: Model, corpus: Corpus) -> float:
+    """The number that a fit lowers, for this model's rules with their rates fitted to `corpus`."""
+    network = model.network
+    with torch.no_grad():
+        return refitted(network.export(), prepare(corpus, network.inventory), network.symbols.fillers.device).bits
 
 
 def is_training(model: Model, corpus: Corpus) -> bool:

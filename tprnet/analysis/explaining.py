@@ -1,25 +1,32 @@
 """Running the network on one stem, and recording what each layer does."""
 
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+
 import numpy as np
 import torch
 from jaxtyping import Float
 from torch import Tensor
 
-from tprnet.analysis.derivation import Derivation, Grid, morphs
-from tprnet.analysis.sentences import sentence
+from tprnet.analysis.alternations import in_words
+from tprnet.analysis.derivation import Derivation, Grid, leipzig, morphs
+from tprnet.analysis.sentences import scope, sentence
 from tprnet.analysis.terms import absence
 from tprnet.datasets.queries import Query
-from tprnet.forms.encoding import FIRST_SEGMENT
+from tprnet.forms.inventory import Inventory
 from tprnet.forms.segmenter import Form, Segments, spell
 from tprnet.grammar.landmarks import RAMP_SLOTS, Weights
-from tprnet.grammar.rules import Rule, Written
+from tprnet.grammar.processes import INSERTED, Written
+from tprnet.grammar.prosody import annotate
+from tprnet.grammar.rules import Rule
 from tprnet.layers import AffixLayer, Reading, RuleLayer
-from tprnet.learning.descent import steady
+from tprnet.learning.proposing.arranging import skeleton
+from tprnet.learning.proposing.descent import steady
 from tprnet.model.batches import batches
 from tprnet.model.lacking import lacking
 from tprnet.model.model import Model
 from tprnet.model.prediction import candidates, listed_outputs
-from tprnet.tpr import Decoder, Roles
+from tprnet.tpr import Roles
 
 _WORTH_SHOWING = 0.02
 
@@ -33,15 +40,16 @@ def explain(model: Model, stem: Form, tags: str | None, roles: Roles, rule: int 
         number = int(batch.chosen()) if rule is None else rule
         layer, stems = model.network.rules[number], batch.stems
         inventory, data = stems.symbols.inventory, layer.export()
-        fillers, cuts = (each[0] for each in layer.trace(stems))
+        trace = layer.trace(stems)
         given, cell = inventory.split(stem), batch.tags[0] if batch.tags else None
         segments = model.grammar.base(given, inventory, cell)
-        names = [
-            inventory.segments[symbol - FIRST_SEGMENT] for symbol in Decoder(stems.symbols).best(fillers[1:-1]).tolist()
-        ]
-        written = [
-            Written(name, *source) for name, source in zip(names, _sources(layer, stems, cuts.tolist()), strict=True)
-        ]
+        fillers, stages = trace.fillers, model.network.stages(stems, number, trace)
+        words = [_written(stages[0].word, _sources(layer, stems, trace.cuts[0].tolist()))]
+        for before, step in pairwise(stages):
+            fillers, sources = step.bound(fillers, before.word), [(INSERTED, None), *(each[1:] for each in words[-1])]
+            moved = sources[1:] if step.sources is None else [sources[at] for at in step.sources[0, 1:-1].tolist()]
+            words.append(_written(step.word, moved))
+        fillers, written, names = fillers[0], words[-1], [each.segment for each in words[-1]]
         reduplicant = [part.fillers[0, 0, : int(part.lengths.argmax())] for part in layer.reduplicant(stems, hard=True)]
         output = inventory.segmenter.join_like(stem, names)
         ranked = dict(candidates(model, query)[0])
@@ -73,7 +81,46 @@ def explain(model: Model, stem: Form, tags: str | None, roles: Roles, rule: int 
             alternant=() if segments == given else segments,
             base=inventory.spell(segments),
             missing=tuple(f"the stem {absence(cut)}" for cut, _ in lacking(model, batch, number)),
+            steps=tuple(_steps(model, number, data, words, stem, segments, inventory)),
+            syllables=tuple(stems.has("syllable start")[0, 1:].nonzero()[:, 0].tolist()),
+            gloss=model.gloss(stem),
         )
+
+
+def _written(word: Reading, sources: Sequence[tuple[int, int | None]]) -> list[Written]:
+    names = (word.symbols.symbols[symbol] for symbol in word.numbers[0, 1:-1].tolist())
+    return [Written(name, *source) for name, source in zip(names, sources, strict=True)]
+
+
+def _steps(
+    model: Model,
+    number: int,
+    rule: Rule,
+    words: list[list[Written]],
+    stem: Form,
+    segments: Segments,
+    inventory: Inventory,
+) -> Iterator[tuple[str, str, str]]:
+    def segmented(word: Iterable[Written]) -> str:
+        return leipzig(morphs(rule, list(word), stem, inventory.segmenter))
+
+    known = model.network.inventory
+    copied = (
+        list(skeleton(rule).write(segments, annotate(segments, inventory), inventory)) if rule.changes else words[0]
+    )
+    yield (
+        f"rule {number + 1}",
+        segmented(copied),
+        sentence(rule, known, False) if model.grammar.has_pattern else "No pattern was found",
+    )
+    if copied != words[0]:
+        yield (
+            "change",
+            segmented(words[0]),
+            "; ".join(f"in {scope(rule, each)}, {in_words(each, known)}" for each in rule.changes),
+        )
+    for process, before, after in zip(model.grammar.processes, words, words[1:], strict=False):
+        yield from [("process", segmented(after), in_words(process, known))] * (before != after)
 
 
 def _sources(layer: RuleLayer, stems: Reading, cuts: list[list[int]]) -> list[tuple[int, int | None]]:

@@ -6,7 +6,8 @@ from tprnet.analysis.terms import absence
 from tprnet.datasets.checks import doubts
 from tprnet.datasets.queries import Query
 from tprnet.forms.display import counted, some
-from tprnet.forms.segmenter import spell
+from tprnet.forms.inventory import Inventory
+from tprnet.forms.segmenter import Segments, spell
 from tprnet.model.model import Model
 from tprnet.model.prediction import Predictions
 
@@ -16,6 +17,10 @@ def fit_notes(model: Model, exceptions: int) -> Iterator[str]:
     return doubts(
         model.training, model.network.inventory, model.grammar.has_pattern and one_rule_each and not exceptions
     )
+
+
+def found_digraphs(inventory: Inventory, settings: Inventory) -> Segments:
+    return () if settings.segmenter.declared or inventory.segmenter.spaced else inventory.segmenter.declared
 
 
 def prediction_notes(query: Query, found: Predictions) -> Iterator[str]:

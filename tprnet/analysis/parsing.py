@@ -13,8 +13,9 @@ from tprnet.analysis.explaining import explain
 from tprnet.datasets.queries import Query
 from tprnet.forms import limits
 from tprnet.forms.segmenter import Form, Segments, spell
-from tprnet.grammar.inversion import guessed_stems
+from tprnet.grammar.inversion import Rewrite, guessed_stems, rewrites, unprocessed
 from tprnet.grammar.landmarks import Cut
+from tprnet.grammar.probes import probe_stems
 from tprnet.grammar.prosody import annotate
 from tprnet.grammar.rules import Entry
 from tprnet.model.batches import batches
@@ -47,6 +48,7 @@ class Parser:
         limits.check(len(segments), limits.PREDICTED_WORD, "The word has {} segments", "Give one word at a time.")
         cells = [self.grammar.known_tags(tags)] if tags or not self.grammar.tags else self.grammar.tags
         readings = dict.fromkeys([segments, tuple(chain.from_iterable(map(self._parted, segments)))])
+        readings |= dict.fromkeys(undone for reading in readings for undone in unprocessed(reading, self._rewrites))
         found: dict[tuple[Segments, str | None], tuple[float, int]] = {}
         for number, rule in enumerate(self.grammar.rules):
             allowed = [
@@ -56,7 +58,7 @@ class Parser:
             ]
             guesses = chain(
                 map(self.inventory.split, self.sources.get(self.inventory.spell(segments), ())),
-                *(guessed_stems(rule, r, self.inventory, self._lost) for r in readings),
+                *(guessed_stems(rule, r, self.inventory, self._lost, bool(self.grammar.processes)) for r in readings),
             )
             budget = _MOST_SEGMENTS // max(len(segments), 50)
             stems = list(islice(guesses, budget + 1)) if allowed else []
@@ -128,6 +130,11 @@ class Parser:
         return list(dict.fromkeys([(), *singles, *(part for part, _ in seen.most_common(40))]))
 
     @cached_property
+    def _rewrites(self) -> list[Rewrite]:
+        stems = self.stems[:300] + probe_stems(self.stems, self.inventory, 300) if self.grammar.processes else []
+        return rewrites(self.grammar, stems, self.inventory)
+
+    @cached_property
     def _listed(self) -> dict[tuple[int, str], list[Entry]]:
         """The lexicon's entries, by each of their rules and the word that it writes."""
         found: dict[tuple[int, str], list[Entry]] = {}
@@ -135,7 +142,9 @@ class Parser:
             base = self.grammar.base(self.inventory.split(entry.stem), self.inventory, entry.tags)
             places = annotate(base, self.inventory)
             for rule, _ in entry.shares:
-                found.setdefault((rule, self.grammar.rules[rule].spell(base, places, self.inventory)), []).append(entry)
+                found.setdefault(
+                    (rule, self.grammar.spell(self.grammar.rules[rule], base, self.inventory, places)), []
+                ).append(entry)
         return found
 
     @cached_property

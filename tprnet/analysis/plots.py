@@ -36,6 +36,8 @@ def plot_cuts(derivation: Derivation, ax: Axes | None = None) -> Figure:
         ax.bar(places, values, width, label=name, color=_COLOURS[number % len(_COLOURS)])
     for origin in derivation.copied:
         ax.axvspan(origin, origin + 1, color="#0072b2", alpha=0.08, linewidth=0)
+    for at, start in enumerate(derivation.syllables[1:]):
+        ax.axvline(start, color="#566273", linestyle=":", linewidth=1, label="_" if at else "syllable break")
     ax.set(ylim=(0, 1.05), ylabel="probability")
     return _over_stem(ax, derivation, f"Cuts in {spell(derivation.stem)} → {derivation.segmented}")
 

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from tprnet.forms.inventory import Inventory
@@ -24,28 +25,28 @@ def disputes(
     grammar: Grammar, rivals: Sequence[Rival], inventory: Inventory, stems: Sequence[Segments]
 ) -> list[Question]:
     """The stems on which some rival differs from the chosen analysis, those of middling length first."""
-    contested = {rival.rule for rival in rivals}
+    contested, plain = {rival.rule for rival in rivals}, replace(grammar, lexicon=())
+    gates = {rival: rival.applied(plain) for rival in rivals if rival.case >= 0}
     cells = dict.fromkeys(grammar.tags_for(rule) for rule in sorted(contested))
     found = []
     for stem in sorted(stems if rivals else (), key=lambda stem: abs(len(stem) - 5)):
         places, spelling = annotate(stem, inventory), inventory.spell(stem)
-        for tags in cells:
-            if (taken := grammar.choose(spelling, places, tags)) in contested and grammar.base(
-                stem, inventory, tags
-            ) == stem:
-                rules = [
-                    grammar.rules[taken],
-                    *(r.alternative if r.rule == taken else grammar.rules[taken] for r in rivals),
-                ]
-                written = {rule: rule.spell(stem, places, inventory) for rule in rules}
-                if len(set(written.values())) > 1:
-                    found.append(Question(spelling, tags, tuple(map(written.__getitem__, rules))))
+        for tags in (tags for tags in cells if (spelling, tags) not in grammar.entries):
+            taken = plain.choose(spelling, places, tags)
+            rules = [grammar.rules[taken]]
+            for rival in rivals:
+                other = gates[rival].choose(spelling, places, tags) if rival in gates else taken
+                rules.append(rival.alternative if other == rival.rule else grammar.rules[other])
+            if len(written := dict.fromkeys(rules, "")) > 1:
+                written = {rule: grammar.spell(rule, stem, inventory, places) for rule in written}
+            if len(set(written.values())) > 1:
+                found.append(Question(spelling, tags, tuple(map(written.__getitem__, rules))))
     return found
 
 
 def is_ordinary(stem: Segments, inventory: Inventory) -> bool:
     """Whether a stem has no consonant cluster at its edges, but for an onset that rises in sonority like `tr`."""
-    first, second, penult, last = (inventory.properties_of(s) for s in (*stem[:2], *stem[-2:]))
+    first, second, penult, last = (inventory.properties_of(s) for s in (*(stem * 2)[:2], *(stem * 2)[-2:]))
     rises = not first & {"sonorant", "laryngeal"} and {"sonorant", "continuant"} <= second
     return ("consonant" not in first & second or rises) and "consonant" not in penult & last
 

@@ -17,6 +17,7 @@ from tprnet.analysis import plots
 from tprnet.analysis.analysis import NO_PATTERN, Analysis
 from tprnet.analysis.describing import describe
 from tprnet.analysis.evaluation import Evaluation
+from tprnet.analysis.outline import Outline
 from tprnet.errors import shown
 from tprnet.forms.segmenter import spell
 
@@ -41,6 +42,7 @@ def report(net: plots.Fitted, evaluation: Evaluation | None, title: str) -> str:
         version=__version__,
         seed=net.model.seed,
         analysis=analysis,
+        outline=Outline(analysis, _MOST_ROWS),
         no_pattern=NO_PATTERN,
         evaluation=evaluation,
         pictures=_pictures(analysis) if analysis.grammar.has_pattern else [],
@@ -62,7 +64,7 @@ def _pictures(analysis: Analysis) -> list[dict[str, Any]]:
         images["The alignment"] = _picture(plots.plot_alignment, derivation, plots.grid_size(derivation.alignment))
         if number == 0:
             images["The output's TPR"] = _picture(plots.plot_tpr, derivation, (5.5, 5.5))
-        found.append({"number": number + 1, "example": rule.example, "images": images})
+        found.append({"number": number + 1, "example": rule.example, "table": derivation.table, "images": images})
     return found
 
 

@@ -1,31 +1,20 @@
-"""A rule as a sentence of a grammar, and its type."""
+"""A rule as a sentence of a grammar."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 
 from tprnet.analysis import terms
+from tprnet.analysis.alternations import in_words
 from tprnet.forms.inventory import Inventory
 from tprnet.forms.letters import HALF_SPACE
-from tprnet.forms.segmenter import Segments
+from tprnet.grammar.changes import Change
 from tprnet.grammar.landmarks import END, START, Cut, Landmark
-from tprnet.grammar.prosody import annotate
 from tprnet.grammar.rules import Affix, Piece, Rule, Span, is_base
 
-_BRIEF = 40  # characters of a change that is as quickly repeated as looked up
 
-
-def shared_changes(rules: Iterable[Rule], inventory: Inventory) -> dict[str, int]:
-    """The long changes that several rules have, in words, each with a number to call it by."""
-    texts = Counter(text for r in rules for text in dict.fromkeys(terms.change(each, inventory) for each in r.changes))
-    shared = (text for text, count in texts.items() if count > 1 and len(text) > _BRIEF)
-    return {text: number for number, text in enumerate(shared, 1)}
-
-
-def sentence(rule: Rule, inventory: Inventory, shared: Mapping[str, int] | None = None) -> str:
-    """The changes that are `shared` go by their numbers.
-
+def sentence(rule: Rule, inventory: Inventory, with_changes: bool = True) -> str:
+    """
     >>> sentence(Rule((Span(START, Landmark("after"), reduplicant=True), Span())), Inventory())
     'Before the stem, add a copy of the stem up to the first vowel'
     """
@@ -39,7 +28,7 @@ def sentence(rule: Rule, inventory: Inventory, shared: Mapping[str, int] | None 
                 previous, added = piece, []
             else:
                 added.append(piece)
-    text = "; ".join([*clauses, *_changes(rule, inventory, shared or {})]) or "leave the stem unchanged"
+    text = "; ".join([*clauses, *_changes(rule, inventory) * with_changes]) or "leave the stem unchanged"
     return text[0].upper() + text[1:]
 
 
@@ -59,11 +48,11 @@ def _clauses(before: Span | None, added: Sequence[Piece], after: Span | None, in
 def _material(pieces: Sequence[Piece], inventory: Inventory) -> str:
     """Copies and affixes in order, with echo words and doubled vowels called what they are."""
     pieces = [piece for piece in pieces if not isinstance(piece, Affix) or piece.segments]
-    if len(pieces) > 2 and _is_separator(pieces[0]):
+    if len(pieces) > 2 and is_separator(pieces[0]):
         return f"{_material(pieces[:1], inventory)}, then {_material(pieces[1:], inventory)}"
-    if len(pieces) > 2 and _is_separator(pieces[-1]):
+    if len(pieces) > 2 and is_separator(pieces[-1]):
         return f"{_material(pieces[:-1], inventory)}, then {_material(pieces[-1:], inventory)}"
-    if echo := _overwriting(pieces):
+    if echo := overwriting(pieces):
         lost = terms.stretch(echo[0], echo[1])
         lost = re.sub("^the (?!part)", "its ", re.sub("^the stem", "everything", lost))
         return f"a copy with {lost} replaced by {_spelled(echo[2], inventory)}"
@@ -82,11 +71,11 @@ def _material(pieces: Sequence[Piece], inventory: Inventory) -> str:
     )
 
 
-def _is_separator(piece: Piece) -> bool:
+def is_separator(piece: Piece) -> bool:
     return isinstance(piece, Affix) and piece.segments in (("-",), (" ",), ("~",), (HALF_SPACE,))
 
 
-def _overwriting(pieces: Sequence[Piece]) -> tuple[Cut, Cut, Affix] | None:
+def overwriting(pieces: Sequence[Piece]) -> tuple[Cut, Cut, Affix] | None:
     """If the pieces are a whole copy in which an affix stands for a stretch near the start: its cuts, and the affix."""
     first: Cut
     left: Cut
@@ -109,89 +98,21 @@ def _doubles(first: Span, second: Piece | None) -> bool:
 
 
 def _spelled(affix: Affix, inventory: Inventory) -> str:
-    text = inventory.segmenter.spell_part(affix.segments)
-    if text in (" ", HALF_SPACE):
-        return "a space" if text == " " else "a half-space"
-    return text if text.isalpha() and text not in ("a", "an", "in", "on", "the") else f"‘{text}’"
+    return terms.quoted(inventory.segmenter.spell_part(affix.segments))
 
 
-def _changes(rule: Rule, inventory: Inventory, shared: Mapping[str, int]) -> list[str]:
-    clauses = []
-    for change in rule.changes:
-        where = [span for span in rule.spans if change in span.changes]
-        names = []
-        for name, reduplicant in (("the copy", True), ("the base", False)):
-            kind = [span for span in rule.spans if span.reduplicant == reduplicant]
-            inside = [span for span in kind if span in where]
-            names += (
-                [name] * bool(inside)
-                if inside == kind
-                else [f"{terms.stretch(s.start, s.end)} in {name}" for s in inside]
-            )
-        text = terms.change(change, inventory)
-        clauses.append((" and ".join(names), f"make change {shared[text]}" if text in shared else text))
-    return [
-        f"in {place}, {', or else '.join(text for _, text in group)}"
-        for place, group in groupby(clauses, lambda c: c[0])
-    ]
-
-
-def kind(rule: Rule, stems: Sequence[Segments], inventory: Inventory) -> str:
-    """The rule's type; for a partial copy, with the shape that it most often has in `stems`."""
-    if not rule.is_rounded:
-        return "no short description"
-    base = [number for number, piece in enumerate(rule.pieces) if is_base(piece)]
-    copies = [
-        (number, piece) for number, piece in enumerate(rule.pieces) if isinstance(piece, Span) and piece.reduplicant
-    ]
-    affixes = [number for number, piece in enumerate(rule.pieces) if isinstance(piece, Affix) and piece.segments]
-
-    def side(number: int) -> str:
-        return "infix" if base and base[0] < number < base[-1] else "prefix" if base and number < base[0] else "suffix"
-
-    if not copies:
-        sides = list(dict.fromkeys(map(side, affixes)))
-        plain = "segment change" if rule.changes else "no change" if rule.pieces == (Span(),) else "truncation"
-        return "circumfix" if sides == ["prefix", "suffix"] else " and ".join(sides) or plain
-    whole = [piece for _, piece in copies if (piece.start, piece.end) == (START, END)]
-    number, copy = copies[0]
-    if len(whole) == len(copies):
-        name = "triplication" if len(whole) == 2 else "total reduplication"
-    elif _overwriting([piece for piece in rule.pieces if piece.reduplicant and not _is_separator(piece)]):
-        name = "echo reduplication"
-    else:
-        shape = _shape(rule, stems, inventory)
-        place = side(number)
-        wrong = (
-            len(copies) == 1 and place != "infix" and (copy.start == START if place == "suffix" else copy.end == END)
+def scope(rule: Rule, change: Change) -> str:
+    """The parts of a rule that have a change."""
+    names = []
+    for name, reduplicant in (("the copy", True), ("the base", False)):
+        kind = [span for span in rule.spans if span.reduplicant == reduplicant]
+        inside = [span for span in kind if change in span.changes]
+        names += (
+            [name] * bool(inside) if inside == kind else [f"{terms.stretch(s.start, s.end)} in {name}" for s in inside]
         )
-        label = (
-            {"prefix": f"{shape}-", "suffix": f"-{shape}", "infix": f"-{shape}-"}[place] if shape.isupper() else shape
-        )
-        heavy = " (heavy syllable)" if place != "suffix" and shape in ("CVC", "CVV") else ""
-        name = f"{'wrong-sided ' * wrong}{label} reduplication{heavy}{', as an infix' * (place == 'infix')}"
-    return name + "".join(
-        f", with {'an' if s == 'infix' else 'a'} {s}"
-        for s in dict.fromkeys(side(n) for n in affixes if not rule.pieces[n].reduplicant)
-    )
+    return " and ".join(names)
 
 
-def _shape(rule: Rule, stems: Sequence[Segments], inventory: Inventory) -> str:
-    if not inventory.of_class("vowel"):
-        return "partial"
-    shapes: Counter[str] = Counter()
-    for stem in stems:
-        written = (
-            w.segment
-            for w in rule.write(stem, annotate(stem, inventory), inventory)
-            if rule.pieces[w.piece].reduplicant
-        )
-        slots = {"consonant": "C", "vowel": "V", "mark": ""}
-        shapes["".join(slots[inventory.class_of(s)] * (1 + ("long" in inventory.features_of(s))) for s in written)] += 1
-    cuts = [
-        cut for span in rule.spans if span.reduplicant for cut in (span.start, span.end) if isinstance(cut, Landmark)
-    ]
-    syllables = Counter(len(shape.replace("C", " ").split()) for shape in shapes.elements())
-    if any(abs(cut.index) == 2 and cut.unit in ("vowel", "mora") for cut in cuts) and syllables[2] >= syllables[1]:
-        return "foot"
-    return (shapes.most_common(1)[0][0] if shapes else "") or "partial"
+def _changes(rule: Rule, inventory: Inventory) -> list[str]:
+    groups = groupby(rule.changes, lambda change: scope(rule, change))
+    return [f"in {place}, {', or else '.join(in_words(each, inventory) for each in group)}" for place, group in groups]

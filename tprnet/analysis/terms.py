@@ -1,16 +1,15 @@
-"""The names that linguists give to landmarks, stretches of a stem, conditions and changes."""
+"""The names that linguists give to landmarks, stretches of a stem, and conditions."""
 
-import unicodedata
 from dataclasses import replace
 from itertools import groupby
 
-from tprnet.forms import sounds
-from tprnet.forms.display import some
-from tprnet.forms.inventory import Inventory, identity
-from tprnet.grammar.changes import Change, Delete, Lowercase, Modify, Replace, Shift
+from tprnet.forms.classes import NATURAL_CLASSES
+from tprnet.forms.inventory import Inventory
+from tprnet.forms.letters import HALF_SPACE
 from tprnet.grammar.conditions import Condition, Path, Test
 from tprnet.grammar.landmarks import END, START, Cut, Landmark, Weights
 from tprnet.grammar.prosody import MORA_COUNTS, REPEATED
+from tprnet.grammar.syllables import ACUTE, AFTER_ONSET, KINDS, STRETCHES, TROUGH
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth", "eleventh")
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven")
@@ -21,6 +20,27 @@ _NOUNS = {
     "consonantal": "true consonant",
     "tone": "tone mark",
     "stress": "stress mark",
+    ACUTE: "accented vowel",
+    TROUGH: "sonority trough (the least sonorous consonant of a cluster)",
+    AFTER_ONSET: AFTER_ONSET,
+    "base": "segment of the base",
+    "simple syllable": "syllable (with clusters divided before their last consonant)",
+    "sonority syllable": "syllable (with clusters such as tr as onsets)",
+    "onset syllable": "syllable with an onset",
+    "foot": "foot of two moras",
+    "vocalic foot": "foot of two vowel moras",
+    **{name: name for name in ("syllable", *KINDS[:3], *NATURAL_CLASSES) if name != "voiceless"},
+}
+_QUALITIES = {
+    "heavy": "in a heavy syllable",
+    "stressed": "stressed",
+    ACUTE: "accented",
+    "base": "in the base",
+    "copy": "in the copy",
+    "affix": "in an affix",
+    "morph start": "at the start of a morph",
+    "morph end": "at the end of a morph",
+    **{name: f"in a {name}" for name in KINDS[:3]},
 }
 _PLAIN_NOUNS = ("segment", "vowel", "consonant", "mark", "mora", "coda", "boundary", "syllable break")
 _NAMED_STRETCHES = {
@@ -41,6 +61,17 @@ def noun(unit: str) -> str:
     return _NOUNS.get(unit, unit if unit in _PLAIN_NOUNS else f"{unit} segment")
 
 
+def one(noun: str) -> str:
+    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
+
+
+def quoted(text: str) -> str:
+    """A segment or an affix, so that it is not taken for an English word."""
+    if text in (" ", HALF_SPACE):
+        return "a space" if text == " " else "a half-space"
+    return text if text.isalpha() and text not in ("a", "an", "in", "on", "the") else f"‘{text}’"
+
+
 def nth(index: int, unit: str) -> str:
     """
     >>> nth(1, "vowel"), nth(-1, "vowel"), nth(-2, "vowel")
@@ -48,6 +79,10 @@ def nth(index: int, unit: str) -> str:
     """
     if index == -1:
         return f"the last {noun(unit)}"
+    if index == -2 and unit in STRETCHES:
+        return f"the penultimate {noun(unit)}"
+    if index == 1 and unit == "stressed syllable":
+        return "the stressed syllable"
     return f"the {_ORDINALS[abs(index) - 1]} {noun(unit)}" + " from the end" * (index < 0)
 
 
@@ -99,6 +134,14 @@ def stretch(start: Cut, end: Cut) -> str:
             return f"the {which} " + (
                 "segment" if abs(mark.index) == 1 else f"{_NUMBERS[abs(mark.index) - 1]} segments"
             )
+        if (
+            edge
+            and mark.unit in STRETCHES[:3] + STRETCHES[-2:]
+            and mark.includes_unit
+            and (mark.index > 0) == (which == "first")
+        ):
+            several = noun(mark.unit).replace("syllable", "syllables", 1)
+            return anchor(mark) if abs(mark.index) == 1 else f"the {which} {_NUMBERS[abs(mark.index) - 1]} {several}"
     if (start.side, start.unit, start.index, start.margin, end.side) == ("before", end.unit, end.index, False, "after"):
         return anchor(end)
     if start.margin and start.side == "before" and replace(start, margin=False) == end:
@@ -155,78 +198,36 @@ def _test(test: Test, inventory: Inventory) -> str:
             return f"the stem has {_amount(exists, count, unit)}"
         if straight and path[0] == "here" and count > 1 and move != "around":
             return f"{_amount(exists, count, unit)} {'follow' if move == 'next' else 'precede'} it"
+        if path[0] == "here" and count == 1 and move != "around":
+            return f"{one(noun(unit)) if exists else 'no ' + noun(unit)} {'follows' if move == 'next' else 'precedes'}"
         return f"there is {'a' if exists else 'no'} {site(path).removeprefix('the ').removeprefix('nearest ')}"
-    return f"{site(path)} is {'' if truth else 'not '}{quality(has, inventory)}"
+    return f"{site(path)} is {'' if truth else 'not '}{quality(has, inventory, truth)}"
 
 
 def _amount(reached: bool, count: int, unit: str) -> str:
     return f"{'at least' if reached else 'fewer than'} {_NUMBERS[count - 1]} {noun(unit)}s"
 
 
-def quality(name: str, inventory: Inventory) -> str:
+def quality(name: str, inventory: Inventory, with_members: bool = True) -> str:
     """A property, with the segments that have it if it is a natural class."""
     if name.startswith("/"):
-        return name[1:-1]
+        return quoted(inventory.segmenter.spell_part([name[1:-1]]))
     if name in ("start", "end"):
-        return f"the {name} of the stem"
-    if name in _PLAIN_NOUNS or name in ("heavy", "stressed", "root vowel"):
-        return {"heavy": "in a heavy syllable", "stressed": "stressed"}.get(name, f"a {noun(name)}")
-    members = inventory.having(name)
-    label = f"marked with {name}" if name.startswith("◌") else name
-    return f"{label} ({some(members[:8], len(members), ' ')})" if members else label
+        return f"the {name} of the word"
+    if name in _QUALITIES or name in (*_PLAIN_NOUNS, "root vowel"):
+        return _QUALITIES.get(name) or one(noun(name))
+    members = [inventory.segmenter.spell_part([segment]) for segment in inventory.having(name)]
+    if len(members) == 1:
+        return quoted(members[0])
+    label = (
+        f"marked with {name}"
+        if name.startswith("◌")
+        else one(name)
+        if name in _NOUNS and name in NATURAL_CLASSES
+        else name
+    )
+    return f"{label} ({' '.join(members)})" if members and with_members and len(members) <= 8 else label
 
 
 def condition(tests: Condition, inventory: Inventory) -> str:
     return " and ".join(_test(test, inventory) for test in tests)
-
-
-def change(each: Change, inventory: Inventory) -> str:
-    """What a change does, as a command."""
-    operation = each.operation
-    implied = (*_PLAIN_NOUNS, *([identity(operation.old)] if isinstance(operation, Replace) else []))
-    own = [test for test in each.when if test.path == ("here",) and test.truth and test.has in implied]
-    target, context = (f"every {noun(own[-1].has) if own else 'segment'}", tuple(t for t in each.when if t not in own))
-    for step, name in (("previous", "first"), ("next", "last")):
-        unit = own[-1].has if own and own[-1].has in _PLAIN_NOUNS else "segment"
-        for test in (Test(("here", f"{step} {u}"), "start" if name == "first" else "end") for u in (unit, "segment")):
-            if test in context and target.startswith("every"):
-                outermost = "segment" in test.path[1] and unit != "segment"
-                target = (
-                    f"the stem-{'initial' if name == 'first' else 'final'} {unit}"
-                    if outermost
-                    else f"the stem's {name} {unit}"
-                )
-                context = tuple(other for other in context if other != test)
-    when = f" if {condition(context, inventory)}" if context else ""
-    if isinstance(operation, Delete):
-        return f"delete {target}{when}"
-    if isinstance(operation, Lowercase):
-        return f"write {target} in lower case{when}"
-    if isinstance(operation, Replace):
-        return f"change {operation.old} to {operation.new}{'' if target.startswith('every') else f' as {target}'}{when}"
-    if isinstance(operation, Shift):
-        signed = [*(f"+{name}" for name in operation.on), *(f"−{name}" for name in operation.off)]
-        # A diacritic comes and goes with the feature that it spells.
-        values = ", ".join([each for each in signed if each[1] != "◌"] or signed)
-        sample = [s for s in inventory.segments if all(t.has in inventory.properties_of(s) for t in own)]
-        changed = [f"{s} → {new}" for s in sample if (new := operation.apply(s, inventory)) != s]
-        return f"make {target} [{values}] ({some(changed[:4], len(changed))}){when}"
-    return _modification(operation, target) + when
-
-
-def _modification(operation: Modify, target: str) -> str:
-    def verb(char: str, adding: bool) -> str:
-        for chars, add, remove in (
-            (sounds.LENGTH + "\u0304", "lengthen", "shorten"),
-            (sounds.STRESS, "stress", "unstress"),
-            ("\u0303", "nasalise", "denasalise"),
-            ("ʰʱ", "aspirate", "deaspirate"),
-            ("\u3099", "voice", "devoice"),
-        ):
-            if char in chars:
-                return add if adding else remove
-        shown = f"◌{char}" if unicodedata.combining(char) else char
-        return f"add {shown} to" if adding else f"remove {shown} from"
-
-    verbs = [*(verb(char, False) for char in operation.remove), *(verb(char, True) for char in operation.add)]
-    return f"{' and '.join(dict.fromkeys(verbs)) or 'keep'} {target}"

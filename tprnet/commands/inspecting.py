@@ -13,9 +13,10 @@ from tprnet.commands.terminal import say, say_json
 @click.argument("model")
 @click.option("--words", metavar="FILE", help="A list of stems from which to suggest the next ones to ask for.")
 @click.option("--weights", is_flag=True, help="Also print the cuts' distributions and the affixes' blends.")
+@click.option("--full", is_flag=True, help="Leave out no rule, condition, tendency or exception.")
 @options.encoding
 @options.as_json
-def describe(model: str, words: str | None, weights: bool, encoding: str | None, as_json: bool) -> None:
+def describe(model: str, words: str | None, weights: bool, full: bool, encoding: str | None, as_json: bool) -> None:
     """Say what MODEL has learned, and what its data leave open."""
     net = options.net_class().load(model)
     analysis = net.describe()
@@ -24,7 +25,7 @@ def describe(model: str, words: str | None, weights: bool, encoding: str | None,
         say_json(analysis.to_dict(stems))
     else:
         grids = [grid for rule in analysis.rules for grid in rule.distributions if weights]
-        say("\n\n".join([analysis.text(stems), *map(str, grids)]))
+        say("\n\n".join([analysis.text(stems, full), *map(str, grids)]))
 
 
 @click.command()

@@ -1,10 +1,11 @@
 """Where a command may write: never over its input, and unless forced, only over a file of the kind that it makes."""
 
 import contextlib
+import io
 import json
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -47,6 +48,20 @@ def is_model(content: bytes) -> bool:
 
 def is_report(content: bytes) -> bool:
     return bool(re.match(rb"(?s)<!doctype html>.*: reduplication report</title>.* pairs by tprnet ", content))
+
+
+def is_table(header: Sequence[str]) -> Callable[[bytes], bool]:
+    """A test for the tables that have exactly this header."""
+
+    def has_header(content: bytes) -> bool:
+        from tprnet.files.tables import read_table
+
+        try:
+            return tuple(next(read_table(io.BytesIO(content)).rows)[1]) == tuple(header)
+        except InputError:
+            return False
+
+    return has_header
 
 
 def write_under_free_name(name: str, text: str, permissions: int) -> str:

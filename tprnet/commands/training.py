@@ -111,10 +111,20 @@ def evaluate(
         for doubt in doubts(corpus, prepared.inventory, not result.errors):
             note(doubt, kind="Warning")
     hypothesis = own and evaluation.evaluate(own.model, corpus, f"Accuracy of {grammar}", count_seen=False)
+    bits = {}
+    if own:
+        with quietly():
+            learned = net if model else net.blank().fit(corpus, seed, recipe=recipe)
+        bits = {name: evaluation.bits(each.model, corpus) for name, each in (("hypothesis", own), ("learned", learned))}
     if as_json:
-        say_json({"read": _how_read(corpus), **result.to_dict(), "hypothesis": hypothesis and hypothesis.to_dict()})
-    else:
-        say("\n".join(map(str, filter(None, [_how_read(corpus), result, hypothesis]))))
+        scored = hypothesis and hypothesis.to_dict()
+        say_json({"read": _how_read(corpus), **result.to_dict(), "hypothesis": scored, "bits": bits})
+        return
+    say("\n".join(map(str, filter(None, [_how_read(corpus), result, hypothesis]))))
+    if bits:
+        say(
+            f"Bits of grammar and data, fewer being better: {bits['hypothesis']:,.0f} for {grammar}, {bits['learned']:,.0f} for the learned one."
+        )
 
 
 def _save(net: "ReduplicationNet", out: str | None, data: str) -> str:
@@ -137,12 +147,15 @@ def _how_read(corpus: "Corpus") -> str:
 
 
 def _summary(net: "ReduplicationNet") -> str:
+    from tprnet.analysis.notes import found_digraphs
     from tprnet.forms.display import some
 
     inventory, lines = net.inventory, [_how_read(net.training_pairs)]
     for kind in ("consonant", "vowel", "mark"):
         found = [segment.replace(" ", "␣").replace("\u200c", "half-space") for segment in inventory.of_class(kind)]
         lines.append(f"  {kind + 's:':12}{some(found[:80], len(found), ' ') or 'none'}")
+    if found := found_digraphs(inventory, net.settings):
+        lines.append(f"  Taken as single consonants: {' '.join(found)}; --segments changes that.")
     if "y" in inventory.segments and "y" not in {*net.settings.classes, *net.settings.values}:
         other = "vowels" if inventory.class_of("y") == "consonant" else "consonants"
         lines.append(f"  y counts as a {inventory.class_of('y')}; --{other} y changes that.")

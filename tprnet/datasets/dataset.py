@@ -1,14 +1,15 @@
 """A corpus made ready for learning: segmented, checked against the limits, and numbered."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from tprnet.datasets import spelling
 from tprnet.datasets.corpus import Corpus, Pairs
 from tprnet.errors import InputError
-from tprnet.forms import alphabets, features, limits, scripts, sounds
+from tprnet.forms import alphabets, classes, features, limits, scripts, sounds
 from tprnet.forms.encoding import EMPTY, FIRST_SEGMENT, Words, encode
 from tprnet.forms.inventory import Inventory
 from tprnet.forms.segmenter import Segmenter, Segments, spell
@@ -21,6 +22,11 @@ class Dataset:
     stems: Words
     outputs: Words
     notes: Sequence[str] = ()  # on the characters that were respelled
+    settings: Inventory = field(default_factory=Inventory)  # that it was prepared with
+
+    @cached_property
+    def variants(self) -> list[dict[int, float]]:
+        return self.corpus.variants()
 
     def __len__(self) -> int:
         return len(self.stems)
@@ -53,7 +59,8 @@ def prepare(pairs: Corpus | Pairs, settings: Inventory) -> Dataset:
     inventory = replace(settings, segmenter=segmenter).extended(sorted(present))
     table = np.array([EMPTY] * FIRST_SEGMENT + [inventory.numbers.get(s, EMPTY) for s in alphabet], np.int32)
     stems, outputs = stems.renumbered(table), outputs.renumbered(table)
-    return Dataset(corpus, _with_alphabet_read(_with_y_settled(inventory, stems)), stems, outputs, notes)
+    inventory = _with_alphabet_read(_with_y_settled(inventory, stems))
+    return Dataset(corpus, _with_onsets(inventory, stems), stems, outputs, notes, settings)
 
 
 def split_junctions(stems: Words, outputs: Words, alphabet: Segments) -> Words:
@@ -108,6 +115,22 @@ def _with_y_settled(inventory: Inventory, stems: Words) -> Inventory:
     beside = (before | after)[is_y[stems.symbols]]
     glide = 2 * beside.sum() > len(beside) or not len(beside)
     return replace(inventory, classes={**inventory.classes, "y": "consonant" if glide else "vowel"})
+
+
+def _with_onsets(inventory: Inventory, stems: Words) -> Inventory:
+    """Note the manners of each two consonants that stand together before a stem's first vowel."""
+    if inventory.onsets:
+        return inventory
+    manners = [
+        "",
+        *dict.fromkeys(filter(None, own := [classes.manner(inventory.properties_of(s)) for s in inventory.segments])),
+    ]
+    numbers = np.array([0] * FIRST_SEGMENT + list(map(manners.index, own)))
+    heads = numbers[stems.symbols.take(stems.starts[:, None] + np.arange(3), mode="clip")]
+    heads *= ((heads > 0) & (np.arange(3) < stems.lengths[:, None] - 1)).cumprod(axis=1)
+    pairs = np.unique(heads[:, :-1] * len(manners) + heads[:, 1:]).tolist()
+    onsets = ((manners[pair // len(manners)], manners[pair % len(manners)]) for pair in pairs)
+    return replace(inventory, onsets=tuple(sorted(filter(all, onsets))))
 
 
 def _with_alphabet_read(inventory: Inventory) -> Inventory:

@@ -18,7 +18,7 @@ _HEADINGS = {
     "category": "function aspect tense mood",
     "variant": "variant alternative alternate alt",
     "other": "note comment id evidence page language speaker date ipa pronunciation transcription transliteration "
-    "romanization romanisation segmented segmentation example",
+    "romanization romanisation segmented segmentation example pattern probability attested line",
 }
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from itertools import chain, islice
 from typing import Any
 
@@ -28,6 +29,10 @@ _TITLES = 200  # rows that a file may have besides its pairs
 _UNMARKED = str.maketrans("", "", BOUNDARIES)
 
 
+def bundled_file(name: str) -> Traversable:
+    return files("tprnet.corpora") / f"{name}.tsv"
+
+
 def load_corpus(name: str) -> Corpus:
     """One of the bundled corpora.
 
@@ -36,7 +41,7 @@ def load_corpus(name: str) -> Corpus:
     """
     if name not in BUNDLED:
         raise InputError(f"There is no corpus {name!r}. Choose {', '.join(BUNDLED)}; for a file, use read_corpus.")
-    with (files("tprnet.corpora") / f"{name}.tsv").open("rb") as file:
+    with bundled_file(name).open("rb") as file:
         corpus = read_corpus(file)
     return replace(corpus, source=name, permissions=0o666)
 

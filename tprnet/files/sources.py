@@ -2,16 +2,19 @@
 
 import codecs
 import contextlib
+import io
+import json
 import os
 import stat
 import sys
 from collections.abc import Callable, Iterator
 from typing import IO, Any, NamedTuple
 
-from tprnet.errors import InputError
+from tprnet.errors import InputError, ModelFileError
 from tprnet.forms import limits
 
 Source = str | os.PathLike[str] | IO[bytes] | IO[str]
+_LONGEST_LINE = 1 << 20
 STANDARD_INPUT = "standard input"
 
 
@@ -46,7 +49,43 @@ def read_source(source: Source) -> Content:
     with opened(source) as (name, file):
         data = file.read(limits.FILE_BYTES + 1)
         limits.check(len(data), limits.FILE_BYTES, name + " has at least {} bytes", "Use a part of it.")
-        return Content(name, data, _permissions(file))
+        return Content(name, data, permissions(file))
+
+
+def named(data: bytes, name: str) -> IO[bytes]:
+    file = io.BytesIO(data)
+    file.name = name
+    return file
+
+
+def buffered(file: IO[Any]) -> IO[bytes]:
+    """An open file as bytes that can be peeked at."""
+    if hasattr(file, "peek"):
+        return file
+    name, data, _ = read_source(file)
+    return io.BufferedReader(named(data if isinstance(data, bytes) else data.encode(), name))  # type: ignore[type-var]
+
+
+def text_lines(name: str, file: IO[Any], encoding: str | None, wrapped: bool = False) -> Iterator[tuple[int, str]]:
+    """Numbered lines, in constant memory. A very long one is refused, or else `wrapped` at its spaces."""
+    number, rest = 1, ""
+    with decoding(name, file.peek(2)[:2], encoding, lambda: number - 1) as codec:  # type: ignore[attr-defined]
+        text = io.TextIOWrapper(file, codec)
+        try:
+            while line := rest + text.readline(_LONGEST_LINE + 1 - len(rest)):
+                rest = ""
+                if len(line) > _LONGEST_LINE or "\0" in line:
+                    checked_text(name, line)
+                    if wrapped and " " in line:
+                        line, _, rest = line.rpartition(" ")
+                    limits.check(
+                        len(line), _LONGEST_LINE, name + " has a line of {} characters", "Give one word a line."
+                    )
+                yield number, line.removesuffix("\n").removeprefix("\ufeff")
+                number += line.endswith("\n")
+        finally:
+            if not text.closed:
+                text.detach()  # the file is its opener's to close
 
 
 def decoded(name: str, data: bytes | str, encoding: str | None = None) -> str:
@@ -80,7 +119,7 @@ def checked_text(name: str, text: str) -> str:
     return text
 
 
-def _permissions(file: IO[Any]) -> int:
+def permissions(file: IO[Any]) -> int:
     """Everything for the owner, and for the group and the others if they may read `file`."""
     try:
         mode = os.fstat(file.fileno()).st_mode
@@ -89,3 +128,23 @@ def _permissions(file: IO[Any]) -> int:
     if not stat.S_ISREG(mode):
         return 0o666
     return 0o600 | 0o060 * bool(mode & stat.S_IRGRP) | 0o006 * bool(mode & stat.S_IROTH)
+
+
+def read_json(source: Source, remedy: str) -> tuple[Content, Any]:
+    """A JSON file, and what it holds. NaN and infinity are refused."""
+
+    def refuse(constant: str) -> None:
+        raise ValueError(f"it holds {constant}")
+
+    try:
+        content = read_source(source)
+    except InputError as error:
+        raise ModelFileError(str(error)) from None
+    name = content.name
+    try:
+        return content, json.loads(decoded(name, content.data), parse_constant=refuse)
+    except json.JSONDecodeError as error:
+        raise ModelFileError(f"{name}, line {error.lineno}: this is not JSON, or it is cut short. {remedy}") from None
+    except (ValueError, RecursionError) as error:
+        cause = "it is not text" if isinstance(error, InputError) else error
+        raise ModelFileError(f"{name} cannot be read: {cause}. {remedy}") from None

@@ -23,7 +23,9 @@ class Table:
     permissions: int = 0o666
 
 
-def read_table(source: Source, encoding: str | None = None, sheet: str | None = None) -> Table:
+def read_table(
+    source: Source, encoding: str | None = None, sheet: str | None = None, spaces_separate: bool = True
+) -> Table:
     """Read a path, an open file, or `-` for standard input."""
     name, data, permissions = read_source(source)
     notes: list[str] = []
@@ -31,7 +33,7 @@ def read_table(source: Source, encoding: str | None = None, sheet: str | None = 
         rows = trimmed(workbook_rows(name, data, sheet, notes))
     else:
         lines = io.StringIO(visible(decoded(name, data, encoding)), newline=None)
-        split = text_rows(name, map(str.removesuffix, lines, repeat("\n")))
+        split = text_rows(name, map(str.removesuffix, lines, repeat("\n")), spaces_separate=spaces_separate)
         rows = ((line, cells) for line, raw in split if any(cells := tuple(map(str.strip, raw, repeat(BLANKS)))))
     if (first := next(rows, None)) is None:
         raise InputError(f"{name} has no rows. Put one stem and its output on each line.")

@@ -1,9 +1,8 @@
 """Reading a list of stems or words of any length, in constant memory."""
 
-import io
 from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import chain, islice
-from typing import IO, Any, NamedTuple
+from typing import NamedTuple
 
 from tprnet.datasets.tags import unordered
 from tprnet.errors import warn
@@ -17,7 +16,6 @@ from tprnet.files.workbooks import is_workbook, workbook_rows
 from tprnet.forms import limits
 from tprnet.forms.likeness import NUMBER, holds_a_pair
 
-_LONGEST_LINE = 1 << 20
 _HEAD = 40  # rows that decide the layout
 
 
@@ -38,10 +36,10 @@ def read_word_list(
     """Words on lines or between commas; or a table's words and tags. A warning names the columns left out."""
     with sources.opened(path) as (name, file):
         first_line: list[str] = []
-        if is_workbook(start := file.peek(4)):  # type: ignore[attr-defined]
+        if is_workbook(file.peek(4)):  # type: ignore[attr-defined]
             raw = workbook_rows(name, file.read(limits.FILE_BYTES), None, [])
         else:
-            lines = _lines(name, file, start[:2], encoding)
+            lines = (line for _, line in sources.text_lines(name, file, encoding))
             first_line += islice(lines, 1)
             raw = text_rows(name, chain(first_line, lines), spaces_separate=False)
         rows = (row for row in tables.trimmed(raw) if not is_comment(row[1]))
@@ -86,21 +84,3 @@ def _layout(head: list[Sequence[str]], role: str, known_tags: Container[str], is
         return _Layout([0], 1)
     is_list = is_prose or len(head) == 1 or 2 * sum(len(cells) == 1 for cells in head) >= len(head)
     return _Layout(None if is_list and (width != 2 or 2 * sum(map(holds_a_pair, head)) <= len(head)) else [first])
-
-
-def _lines(name: str, file: IO[Any], start: bytes, encoding: str | None) -> Iterator[str]:
-    count = 0
-    with sources.decoding(name, start, encoding, lambda: count) as codec:
-        text = io.TextIOWrapper(file, codec)
-        try:
-            while line := text.readline(_LONGEST_LINE + 1):
-                if len(line) > _LONGEST_LINE or "\0" in line:
-                    sources.checked_text(name, line)
-                    limits.check(
-                        len(line), _LONGEST_LINE, name + " has a line of {} characters", "Give one word a line."
-                    )
-                count += 1
-                yield line.removesuffix("\n").removeprefix("\ufeff")
-        finally:
-            if not text.closed:
-                text.detach()  # the file is its opener's to close

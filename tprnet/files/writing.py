@@ -11,9 +11,9 @@ from tprnet.errors import InputError
 Target = str | os.PathLike[str]
 
 
-def write_atomically(path: Target, text: str, permissions: int = 0o666) -> None:
+def write_atomically(path: Target, text: str | bytes, permissions: int = 0o666) -> None:
     """Write UTF-8 `text` beside `path`, then move it into place. It gets no more than `permissions`."""
-    data = text.encode("utf-8", "backslashreplace")
+    data = text if isinstance(text, bytes) else text.encode("utf-8", "backslashreplace")
     try:
         if is_stream(path):
             descriptor = _descriptor(path)

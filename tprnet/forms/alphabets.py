@@ -13,7 +13,7 @@ _TABLES = {
 }
 ALPHABETS = {script: {entry[0]: entry[1:] for entry in table.split()} for script, table in _TABLES.items()}
 _USUAL = (
-    "ng=ŋ ny=ɲ sh=ʃ ch=tʃ zh=ʒ th=θ dh=ð kh=x gh=ɣ ph=pʰ ngw=ŋʷ kw=kʷ gw=ɡʷ ly=ʎ sy=ʃ ty=c dy=ɟ tj=c dj=ɟ nj=ɲ "
+    "ng=ŋ ny=ɲ sh=ʃ ch=tʃ zh=ʒ th=θ dh=ð kh=x gh=ɣ ph=pʰ ngw=ŋʷ kw=kʷ gw=ɡʷ ly=ʎ sy=ʃ ty=c dy=ɟ tj=c dj=ɟ nj=ɲ nh=ɲ "
     "mb=ᵐb nd=ⁿd ngg=ᵑɡ ö=ø ü=y ä=æ å=ɔ ı=ɯ ñ=ɲ š=ʃ ş=ʃ č=tʃ ž=ʒ"
 )
 USUAL_VALUES = dict(entry.split("=") for entry in _USUAL.split())

@@ -107,7 +107,7 @@ def decode_text(symbols: Int[np.ndarray, "word role"], alphabet: Segments) -> li
     codes = np.zeros((FIRST_SEGMENT + len(alphabet), max(map(len, alphabet), default=1)), dtype="<i4") - 1
     for number, segment in enumerate(alphabet, FIRST_SEGMENT):
         codes[number, : len(segment)] = list(map(ord, segment))
-    chars = codes[symbols].reshape(len(symbols), -1)
+    chars = codes[symbols].reshape(len(symbols), symbols.shape[1] * codes.shape[1])
     shown = chars >= 0
     text = chars[shown].tobytes().decode("utf-32-le", "surrogatepass")
     ends = np.cumsum(shown.sum(axis=1)).tolist()

@@ -78,7 +78,8 @@ def of_sound(ipa: str, sound_class: sounds.SoundClass) -> frozenset[str]:
     letters = sounds.decompose(ipa)[0]
     kind = sounds.sound_class(letters) if letters != "y" and letters else sound_class
     tried = ((ipa, sound_class), (letters, kind), (letters[:1], kind))
-    return next(filter(None, (library_features(*each) for each in tried)), frozenset())
+    found = next(filter(None, (library_features(*each) for each in tried)), frozenset())
+    return found - {"front"} if letters == "a" else found  # the IPA's is front, but most languages' is central
 
 
 def spelled_features(segment: str) -> frozenset[str]:

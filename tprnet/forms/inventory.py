@@ -1,11 +1,14 @@
 """The segments of a language, with their classes and features."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from tprnet.forms import alphabets, features, scripts, sounds
+from tprnet.forms import alphabets, classes, features, scripts, sounds
+from tprnet.forms.classes import Onsets
 from tprnet.forms.encoding import FIRST_SEGMENT
+from tprnet.forms.letters import nfc
 from tprnet.forms.segmenter import Form, Segmenter, Segments
 from tprnet.forms.sounds import SoundClass
 
@@ -24,7 +27,7 @@ class Inventory:
 
     `classes` and `features` hold what is settled; for any other segment they follow from its spelling.
     With `own_features`, `features` is the user's table and the library is not asked.
-    `values` has the IPA that an orthography profile gives a segment.
+    `values` has the IPA that an orthography profile gives a segment. `onsets` are the clusters that begin its stems.
     """
 
     segments: Segments = ()
@@ -33,6 +36,7 @@ class Inventory:
     features: Mapping[str, frozenset[str]] = field(default_factory=dict)
     own_features: bool = False
     values: Mapping[str, str] = field(default_factory=dict)
+    onsets: Onsets = ()
 
     def __len__(self) -> int:
         return len(self.segments)
@@ -60,6 +64,11 @@ class Inventory:
         return self._classes.setdefault(segment, self.classes.get(segment, inherited))
 
     def features_of(self, segment: str) -> frozenset[str]:
+        if segment not in self._features:
+            self._features[segment] = self._find_features(segment)
+        return self._features[segment]
+
+    def _find_features(self, segment: str) -> frozenset[str]:
         letters, stated = sounds.decompose(segment)[0], self._stated_value(segment)
         if segment in self.features:
             found = self.features[segment]
@@ -72,6 +81,7 @@ class Inventory:
             found = features.library_features(segment, kind)
         else:
             found = features.of_sound(stated[0] if stated else _usual_value(segment), kind)
+            found -= {"nasal"} if kind == "vowel" and "\u0303" in self.tones else set()
         return found | features.spelled_features("".join(stated) if stated else segment)
 
     def can_spell(self, segment: str, beside: str) -> bool:
@@ -82,11 +92,17 @@ class Inventory:
         return same_script and found is not None and not any(map(sounds.is_sign_part, found[1]))
 
     def properties_of(self, segment: str) -> frozenset[str]:
-        """Every filler component that is on for `segment`."""
+        """Every filler component that is on for `segment`, and its natural classes."""
         if segment not in self._properties:
             own = {"segment", self.class_of(segment), identity(segment)}
-            self._properties[segment] = self.features_of(segment) | own
+            taken = self.feature_names if self.own_features else ()
+            self._properties[segment] = classes.with_classes(self.features_of(segment) | own, taken)
         return self._properties[segment]
+
+    def bare(self, segment: str) -> str:
+        """A segment without its tone, stress and length."""
+        aside = self.tones + sounds.STRESS + sounds.LENGTH + "\u0304"
+        return nfc("".join(char for char in unicodedata.normalize("NFD", segment) if char not in aside)) or segment
 
     def of_class(self, kind: SoundClass) -> Segments:
         return tuple(segment for segment in self.segments if self.class_of(segment) == kind)
@@ -107,6 +123,13 @@ class Inventory:
     @cached_property
     def numbers(self) -> dict[str, int]:
         return {segment: number for number, segment in enumerate(self.segments, FIRST_SEGMENT)}
+
+    @cached_property
+    def tones(self) -> str:
+        """The diacritics that mark tone. A hook shows Vietnamese, and an acute and a grave make a macron a mid tone."""
+        text = unicodedata.normalize("NFD", "".join(self.segments))
+        mid = "\u0304" * ("\u0300" in text and "\u0301" in text)
+        return sounds.VIETNAMESE_TONES if "\u0309" in text else sounds.TONES + mid
 
     @cached_property
     def feature_names(self) -> tuple[str, ...]:
@@ -132,6 +155,15 @@ class Inventory:
 
     @cached_property
     def _classes(self) -> dict[str, SoundClass]:
+        return {}
+
+    @cached_property
+    def _features(self) -> dict[str, frozenset[str]]:
+        return {}
+
+    @cached_property
+    def agreeing(self) -> dict[object, str]:
+        """What `Agree` has found, for it looks through all the segments."""
         return {}
 
     @cached_property

@@ -33,10 +33,6 @@ class Modify:
         changed = nfc("".join(chars))
         return changed if changed and inventory.can_spell(changed, segment) else segment
 
-    @property
-    def bits(self) -> float:
-        return 4.0 + 2.0 * len(self.add + self.remove)
-
 
 @dataclass(frozen=True)
 class Shift:
@@ -56,10 +52,6 @@ class Shift:
         fitting = (x for x in options if x.islower() == segment.islower() and inventory.features_of(x) == wanted)
         return next((x for x in fitting if inventory.can_spell(x, segment)), segment)
 
-    @property
-    def bits(self) -> float:
-        return 6.0 + 2.0 * len(self.on + self.off)
-
 
 @dataclass(frozen=True)
 class Replace:
@@ -75,9 +67,20 @@ class Replace:
     def apply(self, segment: str, inventory: Inventory) -> str:
         return self.new if segment == self.old else segment
 
-    @property
-    def bits(self) -> float:
-        return 11.0
+
+@dataclass(frozen=True)
+class Become:
+    """Write `new`, with the tone, stress and length of the segment that it replaces."""
+
+    new: str
+
+    def __post_init__(self) -> None:
+        Replace("", self.new)
+
+    def apply(self, segment: str, inventory: Inventory) -> str:
+        bare = unicodedata.normalize("NFD", inventory.bare(segment))
+        kept = (char for char in unicodedata.normalize("NFD", segment) if char not in bare)
+        return Modify("".join(kept)).apply(self.new, inventory)
 
 
 @dataclass(frozen=True)
@@ -87,22 +90,14 @@ class Lowercase:
     def apply(self, segment: str, inventory: Inventory) -> str:
         return nfc(segment.lower())
 
-    @property
-    def bits(self) -> float:
-        return 3.0
-
 
 @dataclass(frozen=True)
 class Delete:
     def apply(self, segment: str, inventory: Inventory) -> str:
         return ""
 
-    @property
-    def bits(self) -> float:
-        return 4.0
 
-
-Operation = Modify | Shift | Replace | Lowercase | Delete
+Operation = Modify | Shift | Replace | Become | Lowercase | Delete
 
 
 @dataclass(frozen=True)

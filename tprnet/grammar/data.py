@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from tprnet.errors import InputError, ModelFileError
-from tprnet.files.sources import Content, Source, decoded, read_source
+from tprnet.files.sources import Source, read_json
 from tprnet.grammar.landmarks import END, START
 from tprnet.grammar.rules import Grammar
 
@@ -73,26 +73,6 @@ def _fields(kind: Any) -> tuple[dict[str, Any], set[str]]:
     return get_type_hints(kind), {
         f.name for f in dataclasses.fields(kind) if f.default is f.default_factory is dataclasses.MISSING
     }
-
-
-def read_json(source: Source, remedy: str) -> tuple[Content, Any]:
-    """A JSON file, and what it holds. NaN and infinity are refused."""
-
-    def refuse(constant: str) -> None:
-        raise ValueError(f"it holds {constant}")
-
-    try:
-        content = read_source(source)
-    except InputError as error:
-        raise ModelFileError(str(error)) from None
-    name = content.name
-    try:
-        return content, json.loads(decoded(name, content.data), parse_constant=refuse)
-    except json.JSONDecodeError as error:
-        raise ModelFileError(f"{name}, line {error.lineno}: this is not JSON, or it is cut short. {remedy}") from None
-    except (ValueError, RecursionError) as error:
-        cause = "it is not text" if isinstance(error, InputError) else error
-        raise ModelFileError(f"{name} cannot be read: {cause}. {remedy}") from None
 
 
 def read_grammar(given: Source | dict[str, Any]) -> Grammar:

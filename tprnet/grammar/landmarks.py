@@ -2,12 +2,13 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
-from typing import Any, Literal
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
 
 from tprnet.errors import InputError
 from tprnet.grammar.prosody import Places
+from tprnet.grammar.syllables import FEET, STRETCHES
 
 # A scanner's weights are named `slot:property` or `slot:number`.
 WINDOW = ("left2", "left", "right", "right2")  # the four segments round a gap
@@ -42,6 +43,13 @@ class Landmark:
             raise InputError(f"A landmark's index must be 1 to {most}, or their negatives, not {self.index}.")
         if not self.includes_unit and (self.unit == "mora" or self.short == "nearest"):
             raise InputError("Moras and 'nearest' go with 'after' counted from the start, or 'before' from the end.")
+        if self.unit in FEET and not (self.includes_unit and abs(self.index) == 1):
+            raise InputError("A landmark can be after the first foot, or before the last.")
+
+    @property
+    def marker(self) -> str:
+        """The property that it counts. A syllable or a foot is counted by its first or its last segment."""
+        return f"{self.unit} {'end' if self.side == 'after' else 'start'}" if self.unit in STRETCHES else self.unit
 
     @property
     def includes_unit(self) -> bool:
@@ -64,7 +72,7 @@ class Landmark:
             inward = self.margin and "consonant" in places[1 if self.unit == "start" else -2]
             return int(inward) if self.unit == "start" else length - inward
         ahead = places[1:-1] if self.index > 0 else places[-2:0:-1]
-        units = [at for at, place in enumerate(ahead) if self.unit in place]
+        units = [at for at, place in enumerate(ahead) if self.marker in place]
         if self.unit == "mora":
             units = [at for at in units for _ in range(1 + ("long" in ahead[at]))]
         number = min(abs(self.index), len(units)) if self.short == "nearest" else abs(self.index)
@@ -73,7 +81,7 @@ class Landmark:
         else:
             at = units[number - 1]
             step = 1 if self.includes_unit else -1
-            wider = self.margin and 0 <= at + step < length and self.unit not in ahead[at + step]
+            wider = self.margin and 0 <= at + step < length and self.marker not in ahead[at + step]
             gap = at + self.includes_unit + step * wider
         return gap if self.index > 0 else length - gap
 
@@ -81,27 +89,6 @@ class Landmark:
     def weights(self) -> tuple[tuple[str, float], ...]:
         """Scanner weights that make exactly this cut, in a stem of any length."""
         return _weights(self)
-
-    @cached_property
-    def bits(self) -> float:
-        """Its description length. Ties go to the way that linguists usually put things."""
-        if self.unit in ("start", "end"):
-            return 3.4 if self.margin else 1.0
-        unit = {
-            "vowel": 3.0,
-            "stressed": 3.5,
-            "segment": 3.6,
-            "root vowel": 4.0,
-            "consonant": 6.0,
-            "mora": 6.0,
-            "heavy": 8.0,
-        }
-        short = {"edge": 0.0, "nearest": 0.3, "unless last": 2.0 if abs(self.index) > 1 else 4.0}[self.short]
-        first_vowel = self.index == 1 and self.unit == "vowel" and not self.margin
-        unusual = 0.0 if self.includes_unit else 0.04 if first_vowel else 1.2
-        margin = (0.7 if "vowel" in self.unit or self.unit == "stressed" else 2.0) * self.margin
-        far = 1.5 * (abs(self.index) - 1) + 0.05 * (self.index < 0)
-        return unit.get(self.unit, 4.5 if self.unit.startswith("/") else 5.0) + far + margin + short + unusual
 
 
 START, END = Landmark("after", "start"), Landmark("before", "end")
@@ -150,10 +137,6 @@ class Weights:
         scores[0] += ramps("start ramp", backward[0])
         return scores.index(max(scores))
 
-    @property
-    def bits(self) -> float:
-        return 10.0 + 6.0 * sum(abs(weight) > 0.5 for _, weight in self.weights)
-
 
 Cut = Landmark | Weights
 
@@ -174,34 +157,17 @@ def _weights(mark: Landmark) -> tuple[tuple[str, float], ...]:
     backward = mark.index < 0
     behind2, behind, ahead, ahead2 = WINDOW[::-1] if backward else WINDOW
     ramp, edge_ramp, edge = RAMP_SLOTS[backward], RAMP_SLOTS[2 + backward], "start" if backward else "end"
-    number = abs(mark.index)
+    number, unit = abs(mark.index), mark.marker
     passed = number - (not mark.includes_unit)
     scores: Counter[str] = Counter({f"{ramp}:{k}": 16 for k in range(passed)})
     scores[f"{ramp}:{passed}"] = -8
     if mark.unit == "mora":  # a long vowel can skip the count that is wanted, and the next must then win
         scores[f"{ramp}:{passed + 1}"] = -8
     near, far = (behind, behind2) if mark.includes_unit else (ahead, ahead2)
-    scores.update({f"{far}:{mark.unit}": 4, f"{near}:{mark.unit}": -2} if mark.margin else {f"{near}:{mark.unit}": 1})
+    scores.update({f"{far}:{unit}": 4, f"{near}:{unit}": -2} if mark.margin else {f"{near}:{unit}": 1})
     fewest = {"edge": number, "nearest": 1, "unless last": number + 1}[mark.short]
     scores.update({f"{ahead}:{edge}": 32, f"{edge_ramp}:{fewest - 1}": -32})
     counted: Counter[str] = Counter({f"{COUNTS[backward]}:segment": -1})
-    counted[f"{COUNTS[backward]}:{mark.unit}"] += 2
+    counted[f"{COUNTS[backward]}:{unit}"] += 2
     weights = [(name, SATURATED * value) for name, value in (*scores.items(), *counted.items())]
     return (*weights, *([(DOUBLES[backward], 1.0)] if mark.unit == "mora" else []))
-
-
-@lru_cache(maxsize=64)
-def catalogue(units: tuple[str, ...]) -> tuple[Landmark, ...]:
-    """The landmarks that can be made from `units`, the simplest first."""
-    marks = [START, END]
-    marks += [replace(edge, margin=True) for edge in marks if "consonant" in units]
-    for unit in units:
-        deepest = {"segment": RAMPS - 1, "vowel": 4, "consonant": 3, "mora": 4, "root vowel": 2}.get(unit, 1)
-        for number in range(1, deepest + 1):
-            for index, near, far in ((number, "after", "before"), (-number, "before", "after")):
-                for margin in (False, True)[: 1 if unit in ("segment", "consonant") else 2]:
-                    ways: list[tuple[Any, Any]] = [(near, "edge")] + [(far, "edge")] * (unit not in ("segment", "mora"))
-                    if unit in ("vowel", "mora"):
-                        ways += [(near, "unless last")] + [(near, "nearest")] * (number > 1)
-                    marks += [Landmark(side, unit, index, margin, short) for side, short in ways]
-    return tuple(sorted(marks, key=lambda mark: mark.bits))

@@ -2,11 +2,12 @@
 
 from tprnet.forms.inventory import Inventory
 from tprnet.forms.segmenter import Segments
+from tprnet.grammar.syllables import SYLLABIC, syllabic
 
 # What depends on the neighbours. `layers.reading` computes the same from a TPR.
 MORA_COUNTS = {f"{count} moras": count for count in (2, 3, 4)}  # at least this many, up to here
 REPEATED = "repeated next"
-PROSODY = ("coda", "heavy", "mora", "stressed", "root vowel", REPEATED, *MORA_COUNTS)
+PROSODY = ("coda", "heavy", "mora", "stressed", "root vowel", REPEATED, *MORA_COUNTS, *SYLLABIC)
 
 Places = list[frozenset[str]]  # the start, each segment, and the end
 
@@ -40,4 +41,7 @@ def annotate(stem: Segments, inventory: Inventory) -> Places:
         elif coda[at]:
             found += ["mora", "coda"]
         places.append(properties.union(found))
-    return places
+    added: list[list[str]] = [[] for _ in places]
+    for at, name in syllabic(places, inventory.onsets):
+        added[at].append(name)
+    return list(map(frozenset.union, places, added))

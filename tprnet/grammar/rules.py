@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple, TypeGuard
+from typing import TypeGuard
 
 from tprnet.datasets.tags import unordered
 from tprnet.errors import InputError
@@ -15,6 +15,7 @@ from tprnet.forms.segmenter import Segments
 from tprnet.grammar.changes import Change
 from tprnet.grammar.conditions import Condition, holds
 from tprnet.grammar.landmarks import END, START, Cut, Landmark
+from tprnet.grammar.processes import Insert, Process, Written
 from tprnet.grammar.prosody import Places, annotate
 
 HEAVIEST = 30.0  # the most that tendencies add to a rule's log odds, or take from them
@@ -59,17 +60,22 @@ def is_base(piece: Piece | None) -> TypeGuard[Span]:
     return isinstance(piece, Span) and not piece.reduplicant
 
 
-class Written(NamedTuple):
-    segment: str
-    piece: int
-    origin: int | None  # the index of its source in the stem; None for an affix
-
-
 @dataclass(frozen=True)
 class Rule:
     """The output is the pieces, in order. `Rule((Span(), Span(reduplicant=True)))` is total reduplication."""
 
     pieces: tuple[Piece, ...]
+    exempt: bool = False  # from the grammar's processes
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.pieces, self.exempt))
+
+    def __getstate__(self) -> dict[str, object]:
+        return {"pieces": self.pieces, "exempt": self.exempt}  # a string's hash differs in another process
 
     def __post_init__(self) -> None:
         if not self.pieces:
@@ -93,6 +99,18 @@ class Rule:
         return list(dict.fromkeys(change for span in self.spans for change in span.changes))
 
     @property
+    def morphs(self) -> list[str]:
+        """What a process takes each piece for."""
+        return ["affix" if isinstance(p, Affix) else "copy" if p.reduplicant else "base" for p in self.pieces]
+
+    def is_infix_in_copy(self, number: int) -> bool:
+        """Whether a piece is an affix between two halves of one copy, as in `b<um>i~bili`."""
+        match self.pieces[number - 1 : number + 2] if number else ():
+            case (Span(end=end, reduplicant=True), Affix(), Span(start=start, reduplicant=True)):
+                return end == start
+        return False
+
+    @property
     def is_rounded(self) -> bool:
         """Whether landmarks name all its cuts."""
         return all(isinstance(cut, Landmark) for cut in self.cuts)
@@ -106,9 +124,6 @@ class Rule:
                 change = next((each for each in piece.changes if holds(each.when, places, at + 1)), None)
                 if segment := change.operation.apply(stem[at], inventory) if change else stem[at]:
                     yield Written(segment, number, at)
-
-    def spell(self, stem: Segments, places: Places, inventory: Inventory) -> str:
-        return inventory.spell(written.segment for written in self.write(stem, places, inventory))
 
 
 UNCHANGED = Rule((Span(),))
@@ -155,9 +170,11 @@ class Grammar:
     cases: tuple[Case, ...] = (Case(0),)
     lexicon: tuple[Entry, ...] = field(default=(), repr=False)
     tendencies: tuple[Tendency, ...] = field(default=(), repr=False)
+    processes: tuple[Process, ...] = ()
 
     def __post_init__(self) -> None:
         limits.check(len(self.rules), limits.RULES, "A grammar has {} rules", "Use fewer tags.")
+        limits.check(len(self.processes), limits.PROCESSES, "A grammar has {} processes", "Use fewer.")
         chosen = [(case.rule, case.reliability) for case in self.cases]
         chosen += [share for entry in self.lexicon for share in entry.shares]
         if not self.rules or not all(0 <= rule < len(self.rules) and 0 <= share <= 1 for rule, share in chosen):
@@ -169,7 +186,7 @@ class Grammar:
             raise InputError("A tendency's tags must be those of some case.")
         conditions = [case.when for case in self.cases] + [tendency.when for tendency in self.tendencies]
         if any(test.path[0] == "here" for condition in conditions for test in condition):
-            raise InputError("Only a change's tests can start from 'here'.")
+            raise InputError("Only the tests of a change or a process can start from 'here'.")
 
     @property
     def has_pattern(self) -> bool:
@@ -185,8 +202,9 @@ class Grammar:
 
     @cached_property
     def segments(self) -> Segments:
-        """Those of its affixes and alternants."""
+        """Those of its affixes, insertions and alternants."""
         forms = [affix.segments for rule in self.rules for affix in rule.affixes]
+        forms += [(each.operation.segment,) for each in self.processes if isinstance(each.operation, Insert)]
         return tuple(dict.fromkeys(chain(*forms, *(entry.alternant for entry in self.lexicon))))
 
     @cached_property
@@ -255,11 +273,23 @@ class Grammar:
         shares = self.shares(spelling, places, tags)
         return shares.index(max(shares))
 
+    def derive(
+        self, rule: Rule, stem: Segments, inventory: Inventory, places: Places | None = None
+    ) -> list[list[Written]]:
+        """The word as a rule writes it, and as it is after each process."""
+        stages = [list(rule.write(stem, places or annotate(stem, inventory), inventory))]
+        for process in () if rule.exempt else self.processes:
+            stages.append(process.apply(stages[-1], rule.morphs, inventory))
+            limits.check(len(stages[-1]), limits.DERIVED_WORD, "A process makes a word of {} segments", "Mend it.")
+        return stages
+
+    def spell(self, rule: Rule, stem: Segments, inventory: Inventory, places: Places | None = None) -> str:
+        return inventory.spell(each.segment for each in self.derive(rule, stem, inventory, places)[-1])
+
     def apply(self, stem: Segments, inventory: Inventory, tags: str | None = None) -> Segments:
         places, tags = annotate(stem, inventory), self.known_tags(tags)
         rule, base = self.rules[self.choose(inventory.spell(stem), places, tags)], self.base(stem, inventory, tags)
-        written = rule.write(base, places if base == stem else annotate(base, inventory), inventory)
-        return tuple(each.segment for each in written)
+        return tuple(each.segment for each in self.derive(rule, base, inventory, places if base == stem else None)[-1])
 
 
 @dataclass(frozen=True)
@@ -268,4 +298,12 @@ class Rival:
 
     rule: int
     alternative: Rule
-    odds: float  # against the chosen rule, from their description lengths
+    odds: float  # against the chosen grammar, from their description lengths
+    case: int = -1  # if it is not the rule that differs, but this case's condition
+    when: Condition = ()
+
+    def applied(self, grammar: Grammar) -> Grammar:
+        """The rival grammar."""
+        rules = (self.alternative if at == self.rule else rule for at, rule in enumerate(grammar.rules))
+        cases = (replace(case, when=self.when) if at == self.case else case for at, case in enumerate(grammar.cases))
+        return replace(grammar, rules=tuple(rules), cases=tuple(cases))

@@ -6,6 +6,7 @@ from tprnet.layers.change import ChangeLayer
 from tprnet.layers.combination import Combination, Stretch
 from tprnet.layers.gate import Gate
 from tprnet.layers.network import Network
+from tprnet.layers.process import ProcessLayer
 from tprnet.layers.reading import Reading
 from tprnet.layers.rule import RuleLayer
 from tprnet.layers.scanner import Scanner
@@ -17,6 +18,7 @@ __all__ = [
     "Gate",
     "Network",
     "PivotLayer",
+    "ProcessLayer",
     "Reading",
     "ReduplicantLayer",
     "RuleLayer",

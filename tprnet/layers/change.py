@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import torch
-from jaxtyping import Bool, Float
+from jaxtyping import Bool, Float, Int
 from torch import Tensor, nn
 
 from tprnet.forms.encoding import EMPTY, FIRST_SEGMENT
@@ -36,6 +36,16 @@ class ChangeLayer(nn.Module):
         changed = stems.segments + (shares[..., None] * identities[..., None, :]).flatten(2) @ maps.flatten(0, 1)
         deletes = torch.tensor([isinstance(change.operation, Delete) for change in self.changes], device=met.device)
         return changed, ~(first & deletes).any(dim=-1)
+
+    def written(self, stems: Reading) -> Int[Tensor, "batch place"]:
+        """The symbols of what `forward` gives with `hard`; EMPTY for a segment that is deleted."""
+        met = stems.meets([*(change.when for change in self.changes), ()], len(stems.roles))[:, 1:-1]
+        numbers, segments = stems.symbols.inventory.numbers, stems.symbols.inventory.segments
+        table = [[symbol] * met.shape[2] for symbol in range(FIRST_SEGMENT)]
+        table += [
+            [numbers.get(new, numbers[old]) if new else EMPTY for new in (*self.results(old), old)] for old in segments
+        ]
+        return torch.tensor(table, device=met.device)[stems.numbers[:, 1:-1], met.byte().argmax(dim=-1)]
 
     def results(self, segment: str) -> list[str]:
         """What each change makes of a segment."""

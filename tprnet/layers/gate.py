@@ -49,7 +49,7 @@ class Gate(nn.Module):
         `tags` are as the grammar spells them. Stems whose `spellings` are in the lexicon take its shares.
         """
         cases, device = self.grammar.cases, self.logits.device
-        tags = tags or [None] * len(stems.fillers)
+        tags = tags or [None] * len(stems)
         rules = torch.tensor([case.rule for case in cases], dtype=torch.long, device=device)
         shares = self.logits.new_zeros(len(tags), len(self.grammar.rules))
         shares = shares.index_add(1, rules, first_taker(self._met(cases, stems, tags), self.logits))

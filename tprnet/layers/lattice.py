@@ -5,7 +5,8 @@ spans of its source that match the output there. Those matches are few and do no
 so they are listed once.
 """
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -20,8 +21,10 @@ from tprnet.layers.chain import SpanLayer
 from tprnet.layers.combination import empty_share
 from tprnet.layers.reading import Reading
 from tprnet.layers.rule import RuleLayer
+from tprnet.layers.semirings import IMPOSSIBLE, Logs, Probabilities
 from tprnet.tpr import Decoder
 
+_UNDERFLOW = math.log(torch.finfo(torch.float64).tiny)
 _NEGLIGIBLE = 1e-7  # a cut this unlikely is not followed when a trained rule scores pairs
 
 
@@ -32,41 +35,43 @@ class Matches(NamedTuple):
     end: Int[Tensor, "match"]
     source: Int[Tensor, "match"]
     target: Int[Tensor, "match"]
-    weight: Float[Tensor, "match 1"]  # the decoder's probability of that stretch of output
+    score: Float[Tensor, "match 1"]  # the log probability of that stretch of output
 
 
 @dataclass
 class Lattice:
-    """The nodes of a batch of outputs. Probabilities are in double precision, so that long words do not underflow."""
+    """The nodes of a batch of outputs."""
 
     stems: Reading
     outputs: Words
+    sharpness: float = Decoder.sharpness
     _ahead: dict[int, tuple[Tensor, Tensor]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        device = self.stems.fillers.device
+        device = self.stems.roles.device
         self.written = torch.from_numpy(self.outputs.padded()).to(device)[:, 1:]  # the symbol after each offset
         self.lengths = torch.from_numpy(self.outputs.lengths).to(device)
         self.last = (self.lengths + 1).cumsum(dim=0) - 1
         self.first = self.last - self.lengths
         self.offsets = torch.arange(self.written.shape[1], device=device)
         self.word, self.offset = (self.offsets <= self.lengths[:, None]).nonzero().unbind(1)
-        self.decoder = Decoder(self.stems.symbols)
+        self.decoder = Decoder(self.stems.symbols, self.sharpness)
         self.confusion = self.decoder.log_probs(self.stems.symbols.fillers).exp()
+        # Plain probabilities are faster, but a long output that is spelled at random would underflow.
+        self.sums = Logs if len(self.offsets) * math.log(len(self.confusion)) > -_UNDERFLOW / 2 else Probabilities
 
     def matches(
         self,
         scores: Float[Tensor, "batch place symbol"],
         starts: Bool[Tensor, "batch gap"],
         ends: Bool[Tensor, "batch gap"],
-        least: float = -torch.inf,
         kept: Bool[Tensor, "batch place"] | None = None,
     ) -> Matches:
-        """The spans between allowed gaps whose log probability of writing some stretch of output is above `least`.
+        """The spans between allowed gaps whose log probability of writing some stretch of output is not negligible.
 
         `scores` are the log probabilities of each symbol for each place of the source. Places not `kept` write nothing.
         """
-        places = scores.shape[1]
+        places, least = scores.shape[1], 3 * math.log(_NEGLIGIBLE) if self.sharpness > Decoder.sharpness else IMPOSSIBLE
         kept = self.stems.gaps[:, 1:] if kept is None else kept & self.stems.gaps[:, 1:]
         cells = scores.take_along_dim(self.written[:, None], dim=2)
         cells = cells.masked_fill((self.offsets >= self.lengths[:, None])[:, None], -torch.inf).where(
@@ -86,39 +91,31 @@ class Lattice:
         word, start, end = word[row, 0], start[row, 0], end[row, length]
         first_gap, first_node = word * (places + 1), self.first[word]
         target = first_node + shift[row, 0] + before[word, end]
-        weight = totals[row, length, None].double().exp()
-        return Matches(first_gap + start, first_gap + end, first_node + offset[row, 0], target, weight)
+        return Matches(
+            first_gap + start, first_gap + end, first_node + offset[row, 0], target, totals[row, length, None].double()
+        )
 
-    def likelihood(
-        self,
-        rule: RuleLayer,
-        matches: Mapping[SpanLayer, Sequence[tuple[Matches, Float[Tensor, "restart"] | None]]] | None = None,
+    def log_likelihood(
+        self, rule: RuleLayer, matches: Mapping[SpanLayer, Matches] | None = None
     ) -> Float[Tensor, "restart batch"]:
-        """`Σ P(cuts, affix) · P(output | the exact TPR for them)`.
-
-        `matches` has each span's, with the probability of each list if it has several. Without it, all are worked out.
-        """
-        cuts = rule.cuts(self.stems).double()
-        reached = cuts.new_zeros(len(self.word), len(cuts)).index_fill_(0, self.first, 1)
+        """`log Σ P(cuts, affix) · P(output | the exact TPR for them)`. Without each span's `matches`, all are found."""
+        cuts, sums = rule.cuts(self.stems).double(), self.sums
+        reached = sums.of(cuts.new_zeros(len(self.word), len(cuts)).index_fill_(0, self.first, 1))
         for piece, first_cut in rule.pieces:
             if isinstance(piece, AffixLayer):
                 reached = self._across_affix(reached, piece)
                 continue
             start, end = (cut.double() for cut in piece.ends(self.stems, cuts[:, first_cut:]))
-            listed = [(self._all_matches(piece, start, end), None)] if matches is None else matches[piece]
-            after = reached * empty_share(start, end).T.index_select(0, self.word)
-            start, end = (cut.permute(1, 2, 0).reshape(-1, len(cuts)) for cut in (start, end))
-            for found, share in listed:
-                carried = reached.index_select(0, found.source) * (
-                    found.weight if share is None else found.weight * share
-                )
-                if piece.start is not None or matches is None:
-                    carried = carried * start.index_select(0, found.start)
-                if piece.end is not None or matches is None:
-                    carried = carried * end.index_select(0, found.end)
-                after = after.index_add(0, found.target, carried)
-            reached = after
-        return reached.index_select(0, self.last).T
+            found = self._all_matches(piece, start, end) if matches is None else matches[piece]
+            carried = sums.times(reached.index_select(0, found.source), sums.of_log(found.score))
+            for cut, gaps, scanned in ((start, found.start, piece.start), (end, found.end, piece.end)):
+                if scanned is not None or matches is None:
+                    carried = sums.times(
+                        carried, sums.of(cut.permute(1, 2, 0).reshape(-1, len(cuts))).index_select(0, gaps)
+                    )
+            empty = sums.of(empty_share(start, end).T).index_select(0, self.word)
+            reached = sums.add_at(sums.times(reached, empty), found.target, carried)
+        return sums.log(reached.index_select(0, self.last).T)
 
     def _all_matches(
         self, piece: SpanLayer, start: Float[Tensor, "restart batch gap"], end: Float[Tensor, "restart batch gap"]
@@ -143,6 +140,7 @@ class Lattice:
         rows, targets = self._ahead[room]
         spelled = (blends @ self.confusion[FIRST_SEGMENT : FIRST_SEGMENT + segments]).double().clamp(min=1e-30).log()
         spelled = spelled.flatten(1).T.contiguous().index_select(0, rows).view(len(reached), room, len(blends))
-        carried = spelled.cumsum(dim=1).exp() * lengths.T[1:] * reached[:, None]
+        sums, lengths = self.sums, self.sums.of(lengths.double())
+        carried = sums.times(sums.times(sums.of_log(spelled.cumsum(dim=1)), lengths.T[1:]), reached[:, None])
         # An affix that runs past its output goes to a spare node, which is dropped.
-        return pad(reached * lengths[:, 0], (0, 0, 0, 1)).index_add(0, targets, carried.flatten(0, 1))[:-1]
+        return sums.add_at(pad(sums.times(reached, lengths[:, 0]), (0, 0, 0, 1)), targets, carried.flatten(0, 1))[:-1]

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 import torch
 from jaxtyping import Float, Int
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
 from tprnet.forms.encoding import END, FIRST_SEGMENT, START
 from tprnet.forms.inventory import Inventory
@@ -15,8 +16,9 @@ from tprnet.grammar.rules import Piece, Rule
 from tprnet.layers.affix import AffixLayer
 from tprnet.layers.chain import PivotLayer, ReduplicantLayer, SpanLayer
 from tprnet.layers.combination import Combination, best_sources
-from tprnet.layers.reading import Reading
+from tprnet.layers.reading import Reading, piece_code
 from tprnet.layers.scanner import distributions, gap_scores
+from tprnet.tpr import Decoder, SymbolEmbedding
 
 Item = TypeVar("Item")
 
@@ -26,6 +28,7 @@ class Trace(NamedTuple):
 
     fillers: Float[Tensor, "batch role filler"]
     cuts: Int[Tensor, "batch piece 2"]  # each piece's gaps in the stem; 0 and its length, for an affix
+    lengths: Int[Tensor, "batch piece"]  # of each piece in the output
 
 
 class RuleLayer(nn.Module):
@@ -40,6 +43,7 @@ class RuleLayer(nn.Module):
         self.pivot = PivotLayer(groups[::2], inventory, read, restarts)
         self.reduplicant = ReduplicantLayer(groups[1::2], inventory, read, restarts)
         self.combination = Combination()
+        self.exempt, self.codes = rule.exempt, [piece_code(*each) for each in enumerate(rule.morphs)]
         self.scanners = (self.pivot.scanner, self.reduplicant.scanner)
         # The pieces in output order, each with the place of its layer's cuts among all the rule's.
         first_cuts = (0, len(self.pivot.scanner.cuts))
@@ -89,13 +93,19 @@ class RuleLayer(nn.Module):
                 sources.append(fillers.flatten(0, 1))
                 ranges.append(taken + words * fillers.shape[1] + (ends if gaps is None else gaps.gather(1, ends)))
         starts, stops = torch.stack([*ranges, ranges[0] + END - START], dim=1).unbind(-1)
-        alignment = best_sources(starts, (stops - starts).clamp(min=0))
-        return Trace(nn.functional.embedding(alignment, torch.cat(sources)), cuts)
+        lengths = (stops - starts).clamp(min=0)
+        return Trace(nn.functional.embedding(best_sources(starts, lengths), torch.cat(sources)), cuts, lengths[:, 1:-1])
+
+    def word(self, trace: Trace, symbols: SymbolEmbedding) -> Reading:
+        """A trace's output, decoded, with the piece that each role comes from."""
+        numbers = Decoder(symbols).best(trace.fillers)
+        starts = pad(trace.lengths.cumsum(dim=1), (1, 0)) + 1
+        steps = torch.tensor([0, *self.codes, 0], device=starts.device).diff().expand_as(starts)
+        return Reading.exact(numbers, symbols, torch.zeros_like(numbers).scatter_add_(1, starts, steps).cumsum(dim=1))
 
     def export(self, restart: int = 0) -> Rule:
-        return Rule(
-            tuple(chain.from_iterable(_interleaved(self.pivot.export(restart), self.reduplicant.export(restart))))
-        )
+        groups = _interleaved(self.pivot.export(restart), self.reduplicant.export(restart))
+        return Rule(tuple(chain.from_iterable(groups)), self.exempt)
 
 
 def _interleaved(base: Sequence[Item], reduplicants: Sequence[Item]) -> Iterator[Item]:

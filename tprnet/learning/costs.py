@@ -1,85 +1,159 @@
-"""Description lengths, in bits. A rule, a change or a condition must save more than it costs."""
+"""The bits of a grammar: one for each halving of the choices made in writing it down."""
 
-import math
-from functools import cache, lru_cache
+from collections.abc import Collection, Iterable
+from dataclasses import astuple, replace
+from functools import cache
+from itertools import pairwise
+from math import comb, e, fsum, inf, log2
 
-import numpy as np
-import torch
-from jaxtyping import Bool, Float
-
-from tprnet.grammar.changes import Change
+from tprnet.forms.inventory import Inventory
+from tprnet.forms.sounds import ASPIRATION
+from tprnet.grammar.changes import Become, Change, Delete, Lowercase, Modify, Replace, Shift
 from tprnet.grammar.conditions import Condition, Path
-from tprnet.grammar.landmarks import Landmark, Weights
-from tprnet.grammar.prosody import REPEATED
-from tprnet.grammar.rules import Rule
+from tprnet.grammar.landmarks import END, START, Cut, Landmark, Weights
+from tprnet.grammar.processes import MORPHS, SEAMS, Agree, Insert, Process
+from tprnet.grammar.prosody import MORA_COUNTS
+from tprnet.grammar.rules import Grammar, Rule, Span
+from tprnet.learning import catalogues
+from tprnet.learning.recipes import CATEGORICAL, FEW, HEDGE, ITEM, SPREAD, USUAL, VARIATION
 
-EXCEPTION = 16.0  # listing one output
-NEAR_MISS = 10.0  # listing one that a rule derives but for a changed segment
-LISTING = 3.0  # naming a stem that takes a rule which the gate does not predict
-UNSURE = 5.0  # more for a condition that fails for a quarter of its stems, or for any where the lexicon varies
-FAR_EDGE = 3.0  # more, there, for a place counted from an edge at which the rules do not differ
-CASE = 3.0  # one more case of the gate, before its tests
-CHANGE = 7.0  # one more change, before its operation and its tests
-_PIECE = 1.5
-_CROSSED = 100.0
-_TURN = 0.25
-_AFFIX_SEGMENT = 4.5
-NEGATION = 1.5
-FURTHER_PATH = 5.0  # for a condition that looks at one more place
-_FAMILIAR = ("labial", "coronal", "dorsal", "nasal", "voiced", "high", "front", "back", "round", "coda", "heavy")
+_OPERATIONS = (Delete, Modify, Agree, Shift, Insert, Lowercase, Become, Replace)
+_STEPS = ("segment", "vowel", "consonant")
 
 
-@lru_cache(maxsize=4096)
-def rule_bits(rule: Rule) -> float:
-    segments = sum(len(affix.segments) for affix in rule.affixes)
-    changes = map(change_bits, rule.changes)
-    # A span counted from the end to a place counted from the start exists only in short stems.
-    counted = [
-        [0 if isinstance(cut, Weights) or cut.unit in ("start", "end") else cut.index for cut in (s.start, s.end)]
-        for s in rule.spans
-    ]
-    crossed = _CROSSED * sum(start < 0 < end for start, end in counted)
-    from_start = [cut.from_start for span in rule.spans for cut in (span.start, span.end) if isinstance(cut, Landmark)]
-    pieces = _PIECE * len(rule.pieces) + _AFFIX_SEGMENT * segments
-    return math.fsum([crossed, turn_bits(np.array(from_start)), pieces, *(cut.bits for cut in rule.cuts), *changes])
+def ranked(rank: int) -> float:
+    """The bits of the choice at some place, from 0, in a list of any length: 1/2, 1/6, 1/12 and so on sum to 1."""
+    return log2((rank + 1) * (rank + 2))
 
 
-def turn_bits(from_start: Bool[np.ndarray, "cut *option"]) -> Float[np.ndarray, "*option"]:
-    """Neighbouring cuts are best counted from one edge. Short stems do not show the difference, but long ones do."""
-    return _TURN * (from_start[1:] != from_start[:-1]).sum(axis=0)
+def two_way(usual: bool) -> float:
+    return -log2(USUAL if usual else 1 - USUAL)
 
 
-def change_bits(change: Change) -> float:
-    return CHANGE + change.operation.bits + condition_bits(change.when)
+def target(when: Condition) -> Condition:
+    """The tests that say which class of segment is acted on."""
+    return tuple(test for test in when if test.path == ("here",) and test.has in ("vowel", "consonant", "mark"))
 
 
-def condition_bits(condition: Condition) -> float:
-    paths = dict.fromkeys(test.path for test in condition)
-    return (
-        FURTHER_PATH * max(len(paths.keys() - {("here",)}) - 1, 0)
-        + sum(map(path_bits, paths))
-        + sum(property_bits(test.has) + NEGATION * (not test.truth) for test in condition)
-    )
+def context(when: Condition) -> Condition:
+    return tuple(test for test in when if test not in target(when))
 
 
-@cache
-def path_bits(path: Path) -> float:
-    unusual = sum(step.partition(" ")[2] not in ("segment", "vowel") or step.startswith("around") for step in path[1:])
-    return 0.5 + 1.2 * (len(path) - 1) + 1.5 * max(len(path) - 3, 0) + 1.0 * unusual + 0.1 * (path[0] == "end")
+def _rank(item: object, listed: tuple) -> float:
+    return ranked(listed.index(item) if item in listed else len(listed))
 
 
-def property_bits(name: str) -> float:
-    """A natural class is cheaper than a single segment, so that a condition extends to new members."""
-    if name in ("vowel", "consonant", "start", "end"):
-        return 1.5 + 0.1 * (name != "vowel")
-    if name == REPEATED:
-        return 2.0
-    if name.startswith("/"):
-        return 5.0
-    return 3.5 if name in ("long", "stressed", "mark") else 4.2 if name in _FAMILIAR else 4.7
+class Costs:
+    """The prices in one language."""
 
+    def __init__(self, inventory: Inventory) -> None:
+        self.inventory, self.units = inventory, catalogues.units(inventory)
+        self.segment = log2(len(inventory) + 1)
+        self._class = log2(len(catalogues.classes(inventory)) + 1)
+        self.rule, self.cut, self.condition, self.operation, self.path = map(
+            cache, (self._rule, self._cut, self._condition, self._operation, self._path)
+        )
 
-def outcome_bits(hits: np.ndarray, misses: np.ndarray) -> np.ndarray:
-    """The Krichevsky-Trofimov code for which of the stems that reach a case take it."""
-    both, taken, passed = torch.from_numpy(np.array([hits + misses + 1, hits + 0.5, misses + 0.5])).lgamma_().numpy()
-    return (both + math.log(math.pi) - taken - passed) / math.log(2)
+    def grammar(self, grammar: Grammar) -> float:
+        """Without its lexicon, which would memorise."""
+        cases = [case for case in grammar.cases if case.reliability]
+        last = {case.tags: case for case in cases}
+        rules = {grammar.rules[case.rule] for case in cases}
+        return fsum(
+            [
+                self.parts(rules, grammar.processes),
+                *(self.case(case.when, case.reliability, case is last[case.tags]) for case in cases),
+                *(self.tendency(each.when, (weight for _, weight in each.weights)) for each in grammar.tendencies),
+            ]
+        )
+
+    def parts(self, rules: Collection[Rule], processes: Iterable[Process], paid: Iterable[Change] = ()) -> float:
+        """Some rules and processes. A change, a context, or a rule that is also there exempt, is spelled out once."""
+        changes = {change for rule in rules for change in rule.changes}.difference(paid)
+        spelled_out = {replace(rule, exempt=False) if rule.exempt else rule for rule in rules}
+        every = [*changes, *processes]
+        own = (ITEM + self.operation(each.operation) + self.condition(target(each.when)) for each in every)
+        return fsum([*map(self.rule, spelled_out), *own, *map(self.condition, {context(each.when) for each in every})])
+
+    def case(self, when: Condition, reliability: float, is_last: bool) -> float:
+        return ITEM + self.condition(when) + VARIATION * ((reliability < CATEGORICAL or not when) and not is_last)
+
+    def tendency(self, when: Condition, weights: Iterable[float]) -> float:
+        return HEDGE * self.condition(when) + fsum(weight**2 for weight in weights) * log2(e) / (2 * SPREAD**2)
+
+    def property(self, name: str) -> float:
+        """A natural class is cheaper than a single segment, so that a condition extends to new members."""
+        if name in (*catalogues.SHAPES, "segment", *MORPHS, *SEAMS):
+            return ranked(0) + log2(len(catalogues.SHAPES))
+        if name in (*catalogues.PROSODIC, *MORA_COUNTS):
+            return ranked(1) + log2(len(catalogues.PROSODIC))
+        return ranked(3) + self.segment if name[0] == "/" else ranked(1) + self._class
+
+    def _condition(self, condition: Condition) -> float:
+        paths = dict.fromkeys(test.path for test in condition)
+        further = ITEM * max(len(paths.keys() - {("here",)}) - 1, 0)
+        return fsum(
+            [further, *map(self.path, paths), *(self.property(test.has) + two_way(test.truth) for test in condition)]
+        )
+
+    def _path(self, path: Path) -> float:
+        """A bit for where it starts, and one for each step; a step names its unit, unless it goes on along a tier."""
+        bits = 1.0
+        for before, step in pairwise(path):
+            move, _, unit = step.partition(" ")
+            named = _rank(unit, _STEPS) + (unit not in (*_STEPS, *self.units)) * self._class + (move == "around")
+            bits += 1 + (step != before or unit == "segment") * named
+        return bits
+
+    def _rule(self, rule: Rule) -> float:
+        """Two bits for each piece's kind. A bit names an edge, a cut that recurs, or a span that has a change.
+
+        A second cut beside the same unit takes two.
+        """
+        ends = [cut for span in rule.spans for cut in (span.start, span.end)]
+        units: dict[object, list[float]] = {}
+        for cut in (cut for cut in rule.cuts if cut not in (START, END)):
+            units.setdefault((cut.unit, cut.index) if isinstance(cut, Landmark) else cut, []).append(self.cut(cut))
+        # To trim the base by counting from its other edge would cut every long stem short.
+        base = [span for span in rule.spans if not span.reduplicant] or [Span()]
+        outer = ((base[0].start, False), (base[-1].end, True))
+        truncations = sum(isinstance(cut, Landmark) and cut.from_start == far for cut, far in outer)
+        counts = [cut.index if isinstance(cut, Landmark) and cut.fewest_units else 0 for cut in ends]
+        if any(start < 0 < end for start, end in zip(counts[::2], counts[1::2], strict=True)):
+            return (
+                inf  # a span from a place counted from the end, to one counted from the start, is only in short stems
+            )
+        # Short stems do not show which edge a cut is counted from, but long ones do. It is usually its neighbours'.
+        turns = sum(a != b for a, b in pairwise(cut.from_start for cut in ends if isinstance(cut, Landmark)))
+        return fsum(
+            [
+                2 * len(rule.pieces) + len(ends) + turns * (two_way(False) - two_way(True)),
+                *(max(own) + 2 * (len(own) - 1) for own in units.values()),
+                FEW * VARIATION * truncations,
+                *(len(affix.segments) * self.segment + 1 for affix in rule.affixes),
+                *(len(span.changes) for span in rule.spans),
+            ]
+        )
+
+    def _cut(self, cut: Cut) -> float:
+        if isinstance(cut, Weights):
+            return ITEM * len(cut.weights)
+        if cut in (START, END):
+            return 0.0
+        fields = two_way(cut.includes_unit or not cut.fewest_units) + two_way(not cut.margin or not cut.fewest_units)
+        unit = _rank(cut.unit if cut.fewest_units else "segment", self.units)
+        return unit + ranked(abs(cut.index) - 1) + fields + _rank(cut.short, ("edge", "nearest", "unless last"))
+
+    def _operation(self, operation: object) -> float:
+        bits = _rank(type(operation), _OPERATIONS)
+        if isinstance(operation, Modify):  # a kind of mark, such as all the tones, counts as one
+            return bits + 2 * (
+                len(operation.add) + (operation.remove in (self.inventory.tones, ASPIRATION) or len(operation.remove))
+            )
+        if isinstance(operation, Shift):
+            count = len(operation.on + operation.off)
+            return bits + log2(comb(len(self.inventory.feature_names) + count, count))
+        if isinstance(operation, Agree):
+            features = min(_rank(operation.features, each) for each in catalogues.AGREEMENTS.values())
+            return bits + features + min(_rank(operation.path, each) for each in catalogues.DONORS.values())
+        return bits + self.segment * len(astuple(operation))  # type: ignore[call-overload]

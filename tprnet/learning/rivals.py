@@ -1,87 +1,93 @@
-"""Rules that fit the training pairs as well as the chosen ones, but differ on other stems."""
+"""The grammars within a few bits of the best that differ from it on some other stem."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
-from tprnet.grammar.landmarks import END, START, Cut
+from tprnet.grammar.landmarks import END, START
 from tprnet.grammar.probes import probe_stems
 from tprnet.grammar.prosody import annotate
-from tprnet.grammar.rules import Grammar, Piece, Rival, Rule, Span
-from tprnet.learning import costs
-from tprnet.learning.evidence import Evidence, Placed, Slice, deletions
-from tprnet.learning.growth import Growth
-
-_SLACK = 5.0  # bits by which a rival may be longer than the chosen rule
-_MOST = 6  # for each rule
-_PROBES = 120
-_SCREENED = 24  # pairs that a neighbour must fit before the network tries it on all
+from tprnet.grammar.rules import Rival, Rule, is_base
+from tprnet.learning.gate.cases import stem_tests
+from tprnet.learning.gate.conditions import ordered
+from tprnet.learning.objective import Cell, Choice, Hypothesis
+from tprnet.learning.recipes import CATEGORICAL, EVIDENCE, FEW, SLACK
+from tprnet.learning.reshaping import Focus
 
 
-def find_rivals(grammar: Grammar, growth: Growth) -> Iterator[Rival]:
-    """Other restarts' rules, and the chosen rules with another landmark, that derive exactly the same pairs."""
-    data, pool = growth.data, growth.pool
-    inventory, probes, taken = data.inventory, None, dict[str | None, list[int]]()
-    for number, rule in enumerate(grammar.rules):
-        if rule not in pool.derives or not rule.is_rounded or not pool.derives[rule].any():
-            continue
-        derived = pool.derives[rule]
-        longest = costs.rule_bits(rule) + _SLACK
-        pool.add(
-            [
-                other
-                for other in _neighbours(rule, growth.evidence(np.flatnonzero(derived), _SCREENED))
-                if costs.rule_bits(other) <= longest
-            ]
-        )
-        equals = [
-            other
-            for other, pairs in pool.derives.items()
-            if other != rule and pairs[derived].all() and costs.rule_bits(other) <= longest
+def find_rivals(best: Hypothesis) -> Iterator[Rival]:
+    """One rule or one test is another. It must do for each pair what the chosen one does, so only its own bits differ."""
+    grammar, sample, costs = best.grammar(), best.sample, best.sample.costs
+    inventory, first_case, seen = sample.inventory, 0, set[Rule]()
+
+    @cache
+    def probes() -> list:
+        stems = list(map(sample.segments, sample.stems[:: len(sample.stems) // EVIDENCE + 1].tolist()))
+        return [(stem, annotate(stem, inventory)) for stem in probe_stems(stems, inventory, EVIDENCE // 2)]
+
+    for cell, gate in best.gates.items():
+        for rule in (
+            rule
+            for rule in gate.rules[: 2 * FEW]
+            if rule not in seen and not rule.exempt and len(seen) < EVIDENCE // FEW
+        ):
+            seen.add(rule)
+            if others := _other_rules(best, cell, rule):
+                number = grammar.rules.index(rule)
+                taken = [(stem, places) for stem, places in probes() if grammar.choose("", places, cell.tags) == number]
+                distinct: dict[tuple[str, ...], Rule] = {}
+                for other in (rule, *others):
+                    if len(distinct) <= FEW + 1:
+                        distinct.setdefault(
+                            tuple("".join(w.segment for w in other.write(*each, inventory)) for each in taken), other
+                        )
+                for other in list(distinct.values())[1:]:
+                    yield Rival(number, other, round(2 ** min(0, costs.rule(rule) - costs.rule(other)), 3))
+        for at, case in enumerate(gate.cases):
+            if case.when and best.tally(cell).reliabilities[at] >= CATEGORICAL and first_case < EVIDENCE // FEW:
+                whens: dict[tuple[bool, ...], Choice] = {}
+                for other in (case, *_other_conditions(best, cell, at)):
+                    whens.setdefault(
+                        tuple(all(test.holds(places) for test in other.when) for _, places in probes()), other
+                    )
+                for other in list(whens.values())[1:3]:
+                    odds = round(2 ** min(0, costs.condition(case.when) - costs.condition(other.when)), 3)
+                    yield Rival(grammar.rules.index(case.rule), case.rule, odds, first_case + at, other.when)
+        first_case += len(gate.cases) or 1
+
+
+def _other_rules(best: Hypothesis, cell: Cell, rule: Rule) -> list[Rule]:
+    """Proposals, and the rule with one landmark moved. The base keeps the stem's own edges."""
+    costs, own = cell.sample.costs, cell.outcome(rule, best.processes).exact
+    if not own.any():
+        return []
+    focus = Focus.on(cell, cell.spelled * own, cell.raw(rule))
+
+    def edges(each: Rule) -> list[bool]:
+        return [
+            any(is_base(piece) and edge in (piece.start, piece.end) for piece in each.pieces) for edge in (START, END)
         ]
-        if not equals:
-            continue
-        if probes is None:
-            stems = [data.stems.segments(row, inventory.segments) for row in sorted(growth.rows.tolist())[:200]]
-            probes = [(stem, annotate(stem, inventory)) for stem in probe_stems(stems, inventory, _PROBES)]
-        # Only stems that the gate gives to this rule can tell its rivals apart.
-        if (tags := grammar.tags_for(number)) not in taken:
-            taken[tags] = [grammar.choose(inventory.spell(stem), places, tags) for stem, places in probes]
-        takers = [probe for probe, chosen in zip(probes, taken[tags], strict=True) if chosen == number]
-        distinct: dict[tuple[str, ...], Rule] = {}
-        for other in [rule, *sorted(equals, key=lambda other: (costs.rule_bits(other), repr(other)))]:
-            outputs = tuple(other.spell(*probe, inventory) for probe in takers)
-            if distinct.setdefault(outputs, other) is other and len(distinct) > _MOST:
-                break
-        for other in list(distinct.values())[1:]:
-            yield Rival(number, other, round(2 ** min(0, (costs.rule_bits(rule) - costs.rule_bits(other)) / 2), 3))
+
+    found = dict.fromkeys([*focus.neighbours(rule, "cut", FEW * FEW), *cell.pool])
+    near = (other for other in found if other != rule and costs.rule(other) <= costs.rule(rule) + SLACK)
+    alike = (
+        other
+        for other in near
+        if edges(other) == edges(rule) and (other.exempt, other.changes) == (rule.exempt, rule.changes)
+    )
+    return sorted((other for other in alike if (cell.raw(other) == cell.raw(rule))[own].all()), key=costs.rule)
 
 
-def _neighbours(rule: Rule, evidence: Evidence) -> Iterator[Rule]:
-    """`rule` with one landmark replaced by another that does as well on the evidence."""
-    lenient = bool(rule.changes)
-    least = evidence.fit_of(rule.pieces, lenient).sum() - 1e-6
-    for cut in rule.cuts:
-        options = np.flatnonzero((evidence.gaps == evidence.at(cut)).mean(axis=1) >= 0.5)
-        trial: list[Placed] = []
-        for piece in rule.pieces:
-            if isinstance(piece, Span) and _may_move(piece, cut):
-                start, end = (evidence.gaps[options] if c == cut else evidence.at(c) for c in (piece.start, piece.end))
-                trial.append(Slice(start, end, deletions(piece)))
-            else:
-                trial.append(evidence.place(piece))
-        fits = evidence.fit(trial, lenient)
-        for option in options[fits.sum(axis=1) >= least] if fits.ndim > 1 else ():
-            yield Rule(tuple(_moved(piece, cut, evidence.landmarks[option]) for piece in rule.pieces))
-
-
-def _may_move(span: Span, cut: Cut) -> bool:
-    """The base keeps the stem's own edges."""
-    return span.reduplicant or cut not in (START, END)
-
-
-def _moved(piece: Piece, old: Cut, new: Cut) -> Piece:
-    if not (isinstance(piece, Span) and _may_move(piece, old)):
-        return piece
-    return replace(piece, start=new if piece.start == old else piece.start, end=new if piece.end == old else piece.end)
+def _other_conditions(best: Hypothesis, cell: Cell, at: int) -> list[Choice]:
+    case, costs = best.gates[cell].cases[at], cell.sample.costs
+    tests, reached = stem_tests(cell)
+    found = []
+    for test in case.when:
+        rest = tuple(other for other in case.when if other != test)
+        rows, met = cell.met(rest) & (best.tally(cell).taken >= at), cell.met(case.when)
+        inside, outside = tests.sums(reached, np.array([rows & met, rows & ~met], dtype=float)).reshape(2, -1)
+        same = (inside == (rows & met).sum()) & (outside == 0) & np.isfinite(tests.bits.ravel())
+        found += [ordered([*rest, tests.test(option)]) for option in np.flatnonzero(same).tolist()]
+    near = (when for when in found if costs.condition(when) <= costs.condition(case.when) + SLACK)
+    return [case._replace(when=when) for when in sorted(near, key=costs.condition)[: FEW * FEW]]

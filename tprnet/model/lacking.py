@@ -18,7 +18,7 @@ def lacking(model: Model, batch: Batch, rule: int) -> Iterator[tuple[Landmark, B
     """Each of a rule's landmarks that some stems lack, and which stems those are."""
     for cut in model.grammar.rules[rule].cuts:
         if isinstance(cut, Landmark) and cut.fewest_units:
-            units = batch.stems[cut.unit] * (1 + batch.stems["long"]) if cut.unit == "mora" else batch.stems[cut.unit]
+            units = batch.stems[cut.unit] * (1 + batch.stems["long"]) if cut.unit == "mora" else batch.stems[cut.marker]
             if (stems := units.sum(dim=1).cpu().numpy() < cut.fewest_units - 0.5).any():
                 yield cut, stems
 

@@ -18,7 +18,12 @@ def _from_2(data: Data) -> Data:
     return {**data, "inventory": {**_part(data, "inventory"), "literal": True, "signs": False}}
 
 
-_STEPS: tuple[Callable[[Data], Data], ...] = (_from_1, _from_2)
+def _from_3(data: Data) -> Data:
+    """Version 4 only added fields that have defaults: processes, onsets, rival conditions, and parts of a recipe."""
+    return data
+
+
+_STEPS: tuple[Callable[[Data], Data], ...] = (_from_1, _from_2, _from_3)
 VERSION = len(_STEPS) + 1
 
 

@@ -7,7 +7,7 @@ from tprnet.datasets.corpus import Corpus
 from tprnet.forms.segmenter import Form, spell
 from tprnet.grammar.landmarks import Landmark
 from tprnet.grammar.rules import Grammar, Rival
-from tprnet.layers import Network
+from tprnet.layers import Gate, Network
 from tprnet.learning.recipes import Recipe
 
 
@@ -32,6 +32,26 @@ class Model:
         """A network whose rules are the rivals, in order."""
         return self._rival_network.to(self.network.symbols.fillers)
 
+    @property
+    def rival_gates(self) -> list[tuple[Gate, float]]:
+        """The gate with each rival condition, and that one's odds."""
+        return [(gate.to(self.network.symbols.fillers), odds) for gate, odds in self._rival_gates]
+
+    def gloss(self, stem: Form) -> str:
+        return self._glosses.get(spell(stem), "")
+
+    @cached_property
+    def _glosses(self) -> dict[str, str]:
+        return {
+            spell(stem): gloss
+            for stem, gloss in zip(self.training.stems, self.training.glosses or (), strict=False)
+            if gloss
+        }
+
+    @cached_property
+    def _rival_gates(self) -> list[tuple[Gate, float]]:
+        return [(Gate(rival.applied(self.grammar)), rival.odds) for rival in self.rivals if rival.case >= 0]
+
     def attested(self, stem: Form, tags: str | None) -> dict[str, float]:
         """The outputs that a stem has in the training data, the commonest first, with their shares."""
         corpus, counts = self.training, dict[str, float]()
@@ -43,7 +63,10 @@ class Model:
 
     @cached_property
     def _rival_network(self) -> Network:
-        return Network(Grammar(tuple(rival.alternative for rival in self.rivals)), self.network.inventory)
+        return Network(
+            Grammar(tuple(rival.alternative for rival in self.rivals), processes=self.grammar.processes),
+            self.network.inventory,
+        )
 
     @cached_property
     def _rows(self) -> dict[tuple[str, str | None], list[int]]:

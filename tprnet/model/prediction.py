@@ -9,7 +9,7 @@ import torch
 from tprnet.datasets.queries import Query
 from tprnet.forms.segmenter import Form, spell
 from tprnet.grammar.landmarks import Landmark
-from tprnet.learning.descent import steady
+from tprnet.learning.proposing.descent import steady
 from tprnet.model.batches import Batch, batches, known_tags
 from tprnet.model.lacking import UNTRIED, untried
 from tprnet.model.model import Model
@@ -46,9 +46,14 @@ def predict(model: Model, query: Query, check_rivals: bool = False, check_landma
                 for cut, stems in untried(model, batch, number):
                     missing |= dict.fromkeys(batch.rows[stems & (rules[batch.rows] == number)].tolist(), cut)
             for number, rival in enumerate(model.rivals if check_rivals else ()):
-                if (takers := rules[batch.rows] == rival.rule).any():
+                if rival.case < 0 and (takers := rules[batch.rows] == rival.rule).any():
                     differs = batch.write(number, model.rival_network) != outputs[batch.rows]
                     disputed.update(batch.rows[takers & differs].tolist())
+            for gate, _ in model.rival_gates if check_rivals else ():
+                differs = (
+                    batch.write(gate(batch.stems, batch.tags, batch.spellings).argmax(dim=1)) != outputs[batch.rows]
+                )
+                disputed.update(batch.rows[differs].tolist())
     return Predictions(outputs.tolist(), rules, tuple(new), sorted(disputed), dict(sorted(missing.items())))
 
 
@@ -76,7 +81,7 @@ def shaped_like(model: Model, stem: Form, output: str) -> Form:
 
 @torch.no_grad()
 def candidates(model: Model, query: Query, listed: bool = False) -> list[list[Candidate]]:
-    """Each stem's possible outputs, with the prediction first and the rest by probability.
+    """Each stem's possible outputs, the prediction and the likeliest first.
 
     A rule's share is split with its rivals by their odds. A stem with several attested outputs has those,
     if the prediction is the commonest of them. With `listed`, every training stem has its attested outputs.
@@ -98,10 +103,12 @@ def candidates(model: Model, query: Query, listed: bool = False) -> list[list[Ca
 
 def _ranked(model: Model, batch: Batch) -> list[list[Candidate]]:
     gated = batch.shares()
-    shares, chosen = gated.cpu().double().numpy(), gated.argmax(dim=1)
+    others = [(gate(batch.stems, batch.tags, batch.spellings), odds) for gate, odds in model.rival_gates]
+    mixed = sum((odds * each for each, odds in others), gated) / (1 + sum(odds for _, odds in others))
+    shares, chosen = mixed.cpu().double().numpy(), gated.argmax(dim=1)
     totals: list[dict[Form, float]] = [{output: 0.0} for output in batch.write(chosen)]
     for number in np.flatnonzero(shares.max(axis=0) > _LEAST_SHARE).tolist():
-        rivals = [(at, rival.odds) for at, rival in enumerate(model.rivals) if rival.rule == number]
+        rivals = [(at, rival.odds) for at, rival in enumerate(model.rivals) if rival.rule == number and rival.case < 0]
         writers = [(model.network, number, 1.0), *((model.rival_network, at, odds) for at, odds in rivals)]
         share = shares[:, number] / sum(odds for _, _, odds in writers)
         if not model.grammar.rules[number].is_rounded:
@@ -113,7 +120,15 @@ def _ranked(model: Model, batch: Batch) -> list[list[Candidate]]:
                 if part > _LEAST_SHARE:
                     total[output] = total.get(output, 0.0) + float(part)
     listed = ([Candidate(*item) for item in total.items()] for total in totals)
-    return [[first, *sorted(rest, key=lambda each: -each.probability)] for first, *rest in listed]
+    return [_in_order(first, sorted(rest, key=lambda each: -each.probability)) for first, *rest in listed]
+
+
+def _in_order(first: Candidate, rest: list[Candidate]) -> list[Candidate]:
+    """The prediction is the likeliest rule's. Outputs that outweigh it, by several rules together, tie with it."""
+    tied, total = 1, first.probability
+    while tied <= len(rest) and rest[tied - 1].probability > total / tied:
+        tied, total = tied + 1, total + rest[tied - 1].probability
+    return [*(Candidate(each.output, total / tied) for each in (first, *rest[: tied - 1])), *rest[tied - 1 :]]
 
 
 @torch.no_grad()

@@ -1,23 +1,27 @@
 """A model as one versioned JSON file. Loading runs no code from it. docs/data.md gives the format."""
 
 import hashlib
+import io
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+import numpy as np
 import torch
+from torch import Tensor
 
 from tprnet import __version__
 from tprnet.datasets.corpus import Corpus
 from tprnet.errors import InputError, ModelFileError
-from tprnet.files.sources import Source
+from tprnet.files.sources import Source, read_json
 from tprnet.forms import limits
+from tprnet.forms.classes import Onsets
 from tprnet.forms.inventory import CLASSES, Inventory
 from tprnet.forms.letters import Capitals
 from tprnet.forms.segmenter import Segmenter
 from tprnet.forms.sounds import SoundClass
-from tprnet.grammar.data import from_data, read_json, to_data
+from tprnet.grammar.data import from_data, to_data
 from tprnet.grammar.landmarks import properties_read
 from tprnet.grammar.rules import Affix, Grammar, Rival
 from tprnet.layers import Network
@@ -45,6 +49,7 @@ class _Inventory:
     capitals: Capitals = "kept"
     respelled: tuple[tuple[str, str], ...] = ()
     literal: bool = False
+    onsets: Onsets = ()
 
     @classmethod
     def of(cls, inventory: Inventory) -> "_Inventory":
@@ -59,6 +64,7 @@ class _Inventory:
             features=listed,
             own_features=inventory.own_features,
             values=dict(inventory.values),
+            onsets=inventory.onsets,
             **splitting,
         )
 
@@ -73,7 +79,7 @@ class _Inventory:
             raise InputError("its features are too many, or have reserved names")
         features = {segment: frozenset(names) for segment, names in self.features.items()}
         segmenter = Segmenter(**{each.name: getattr(self, each.name) for each in fields(Segmenter)})
-        return Inventory(self.segments, segmenter, self.classes, features, self.own_features, self.values)
+        return Inventory(self.segments, segmenter, self.classes, features, self.own_features, self.values, self.onsets)
 
 
 @dataclass(frozen=True)
@@ -88,11 +94,18 @@ class _Content:
     curve: tuple[float, ...]
 
 
-def as_text(model: Model, settings: Inventory, roles: Roles) -> str:
+def as_text(model: Model, settings: Inventory, roles: Roles, as_built: bool = False) -> str:
+    """With `as_built`, it has the structure that the weights belong to, and not their present values."""
     vectors = () if roles.vectors is None else tuple(map(tuple, roles.vectors.tolist()))
     inventories = _Inventory.of(settings), _Inventory.of(model.network.inventory)
     content = _Content(
-        model.seed, model.recipe, *inventories, vectors, model.network.export(), model.rivals, model.curve
+        model.seed,
+        model.recipe,
+        *inventories,
+        vectors,
+        model.grammar if as_built else model.network.export(),
+        model.rivals,
+        model.curve,
     )
     data = {"format": FORMAT, "version": VERSION, "tprnet": __version__, **to_data(content)}
     del data["type"]
@@ -138,6 +151,26 @@ def load(source: Source) -> tuple[Model, Inventory, Roles]:
         ) from None
 
 
+def as_state(model: Model | None, settings: Inventory, roles: Roles) -> Tensor:
+    """What a `state_dict` needs besides the weights: the properties that the scanners read, and the model as built."""
+    text = f"{json.dumps(model.network.properties)}\n{as_text(model, settings, roles, as_built=True)}" if model else ""
+    return torch.from_numpy(np.frombuffer(bytearray(text.encode("utf-8", "backslashreplace")), np.uint8))
+
+
+def from_state(state: Tensor, old: Model | None) -> tuple[Model, Inventory, Roles]:
+    """The `old` network is kept if it is built alike, for an optimiser may hold its weights."""
+    properties, _, text = state.cpu().byte().numpy().tobytes().partition(b"\n")
+    model, settings, roles = load(io.BytesIO(text))
+    network = Network(model.grammar, model.network.inventory, json.loads(properties))
+    if old and (old.grammar, old.network.properties, _Inventory.of(old.network.inventory)) == (
+        model.grammar,
+        network.properties,
+        _Inventory.of(network.inventory),
+    ):
+        network = old.network
+    return replace(model, network=network), settings, roles
+
+
 def checksum(data: dict[str, Any]) -> str:
     """It ignores spacing and the order of keys."""
     return hashlib.sha256(json.dumps(data, sort_keys=True, allow_nan=False).encode()).hexdigest()
@@ -170,7 +203,9 @@ def _restored(content: _Content, training: Corpus) -> Model:
     if (
         not inventory.segments
         or content.seed < 0
-        or not all(0 <= r.rule < len(grammar.rules) and r.odds >= 0 for r in content.rivals)
+        or not all(
+            0 <= r.rule < len(grammar.rules) and r.odds >= 0 and r.case < len(grammar.cases) for r in content.rivals
+        )
     ):
         raise InputError("it has no segments, a negative seed, or a rival to no rule")
     if training and set(training.tags or ()) != set(grammar.tags):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 import torch
-from jaxtyping import Float, Int
+from jaxtyping import Bool, Float, Int
 from torch import Tensor, nn
 
 from tprnet.datasets.queries import Query
@@ -37,12 +37,26 @@ class SymbolEmbedding(nn.Module):
         fillers = np.zeros((len(self.symbols), len(self.components)), np.float32)
         fillers[START:, 0] = fillers[START, self.columns["start"]] = fillers[END, self.columns["end"]] = 1
         for symbol, segment in enumerate(segments, FIRST_SEGMENT):
-            for name in self.inventory.properties_of(segment) - {"segment"}:
+            for name in self.inventory.properties_of(segment) & self.columns.keys():
                 fillers[symbol, self.columns[name]] = self.sizes[name]
+        self._having: dict[str, Tensor] = {}
         self.register_buffer("fillers", torch.from_numpy(fillers), persistent=False)
 
     def forward(self, symbols: Int[Tensor, "*batch role"] | np.ndarray) -> Float[Tensor, "*batch role filler"]:
         return nn.functional.embedding(torch.as_tensor(symbols, device=self.fillers.device), self.fillers)
+
+    def shares(self, blends: Float[Tensor, "*batch filler"]) -> Float[Tensor, "*batch symbol"]:
+        """How much of each symbol a blend holds, read off the component that only that symbol has."""
+        edges = blends[..., [self.columns["start"], self.columns["end"]]]
+        return torch.cat([1 - blends[..., :1], edges, blends[..., -len(self.inventory) :]], dim=-1)
+
+    def having(self, name: str) -> Bool[Tensor, "symbol"]:
+        """The symbols that have a property: a component of their fillers, or a natural class."""
+        if name not in self._having:
+            found = [False, name in ("start", "symbol"), name in ("end", "symbol")]
+            found += [name == "symbol" or name in self.inventory.properties_of(s) for s in self.inventory.segments]
+            self._having[name] = torch.from_numpy(np.array(found))
+        return self._having[name].to(self.fillers.device)
 
     def extended(self, segments: Iterable[str]) -> "SymbolEmbedding":
         """An embedding in which new segments have fillers of their own. Known symbols keep their numbers."""

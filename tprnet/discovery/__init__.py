@@ -1,0 +1,1 @@
+"""Finding the reduplicated words of a dictionary or a text, and their patterns."""

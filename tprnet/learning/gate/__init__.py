@@ -1,0 +1,1 @@
+"""The gate that chooses among rules: its conditions, its cases and its tendencies."""
