@@ -20,17 +20,18 @@ from tprnet.learning.proposing.restarts import CHAINS
 NOTHING, DESCENT = "nothing", "descent, for an aligner"
 MOVES = "cut,affix,parting,variant,propose rule,drop case,replace rate,add tendencies,process,change,revise process,drop process,merge,exemption,digraph"
 REMOVED = (NOTHING, DESCENT, *(chain.name for chain in CHAINS), *MOVES.split(","))
+KINDS = ("real lists", "RedTyp", "generated")
 SEEDS, REAL_PAIRS, GENERATED_PAIRS = 3, 100, 20
 
 
-def measure(without: str, seed: int, folders: list[Path], quick: bool, device: str) -> Record:
-    """Each seed takes every other list, and its own split of it."""
-    paths = sorted(path for folder in folders for path in folder.glob("*.tsv"))[seed % 2 :: 2]
-    generated = (
-        pattern.corpus(GENERATED_PAIRS + 200, seed) for pattern in list(phonology.PATTERNS.values())[seed % 2 :: 2]
-    )
+def measure(without: str, seed: int, folders: list[Path], redtyp: list[Path], quick: bool, device: str) -> Record:
+    """Each seed takes every third list, and its own split of it."""
+    patterns = list(phonology.PATTERNS.values())[seed::SEEDS]
+    generated = (pattern.corpus(GENERATED_PAIRS + 200, seed) for pattern in patterns)
+    real, transduced = (sorted(path for each in own for path in each.glob("*.tsv")) for own in (folders, redtyp))
     sets = {
-        "real": [read_corpus(path).split(0.6, seed) for path in paths],
+        "real lists": [read_corpus(path).split(0.6, seed) for path in real[seed::SEEDS]],
+        "RedTyp": [read_corpus(path).split(0.2, seed) for path in transduced[seed::SEEDS]],
         "generated": [(corpus[:GENERATED_PAIRS], corpus[GENERATED_PAIRS:]) for corpus in generated],
     }
 
@@ -47,32 +48,24 @@ def measure(without: str, seed: int, folders: list[Path], quick: bool, device: s
 
 
 def report(records: list[Record]) -> str:
-    def means(without: str, kind: str, column: int = 0) -> np.ndarray:
+    def figures(without: str, kind: str) -> np.ndarray:
         own = sorted(harness.select(records, without=without), key=lambda record: record["cell"]["seed"])
-        return np.array([np.mean([fit[column] for fit in record[kind]]) for record in own])
+        return np.array([fit for record in own for fit in record[kind]]).reshape(-1, 2).T
 
-    rows: list[list[object]] = []
+    kinds, rows = [kind for kind in KINDS if figures(NOTHING, kind).size], list[list[object]]()
     for without in (each for each in REMOVED if harness.select(records, without=each)):
-        changes = [means(without, kind) - means(NOTHING, kind) * (without != NOTHING) for kind in ("real", "generated")]
-        shown = [
-            f"{c.mean():.3f}" if without == NOTHING else f"{c.mean():+.3f} ± {c.std() / max(len(c) - 1, 1) ** 0.5:.3f}"
-            for c in changes
-        ]
-        parts = np.mean([means(without, kind, 1) for kind in ("real", "generated")])
-        rows.append(
-            [
-                without,
-                *shown,
-                f"{parts:.2f}",
-                f"{harness.mean(harness.select(records, without=without), 'seconds'):.0f}",
-            ]
-        )
-    return harness.table(["without", "real lists", "generated patterns", "rules and processes", "CPU seconds"], rows)
+        changes = [figures(without, kind)[0] - figures(NOTHING, kind)[0] * (without != NOTHING) for kind in kinds]
+        shown = [f"{each.mean():+.3f} ± {each.std() / len(each) ** 0.5:.3f}" for each in changes]
+        parts = sum(int(figures(without, kind)[1].sum()) for kind in kinds)
+        seconds = sum(record["seconds"] for record in harness.select(records, without=without))
+        rows.append([without, *(each[1:6] if without == NOTHING else each for each in shown), parts, f"{seconds:.0f}"])
+    return harness.table(["without", *kinds, "rules and processes", "CPU seconds"], rows)
 
 
 def main(arguments: list[str] | None = None) -> None:
     parser = harness.parser(__doc__)
     parser.add_argument("folders", type=Path, nargs="+", help="folders of TSV files")
+    parser.add_argument("--redtyp", type=Path, nargs=1, default=[], metavar="FOLDER")
     options = parser.parse_args(arguments)
     cells = [{"without": without, "seed": seed} for seed in range(SEEDS) for without in REMOVED]
     print(
@@ -83,6 +76,7 @@ def main(arguments: list[str] | None = None) -> None:
                 cells[: 2 if options.quick else None],
                 options,
                 folders=options.folders,
+                redtyp=options.redtyp,
                 quick=options.quick,
             )
         )

@@ -60,6 +60,8 @@ CASES: dict[str, tuple[int, str, Callable[[int], str]]] = {
     ),
     "predicted stem, segments": (limits.PREDICTED_STEM, "predict", lambda n: "\n".join(_stems(n, 1000))),
     "explained stem, segments": (limits.PREDICTED_STEM, "explain", lambda n: _stems(n, 1)[0]),
+    "words to search": (limits.DISCOVERY_WORDS, "discover", lambda n: "\n".join(Language(26, 6, 9).stems(n))),
+    "word to search, letters": (limits.TRAINING_STEM, "discover", lambda n: "\n".join([*_stems(n, 1000), "a" * n])),
     "parsed word, segments": (limits.PREDICTED_WORD, "parse", lambda n: _stems(n, 1)[0]),
 }
 
@@ -70,7 +72,7 @@ def measure(case: str, past: bool, device: str) -> Record:
         data, model = Path(folder, "data.txt"), Path(folder, "model.json")
         data.write_text(content(limit + past), encoding="utf-8")
         ReduplicationNet().fit(pattern("total").corpus(30)).save(model)
-        arguments = [data, "-o", model] if command == "fit" else [model, "--file", data]
+        arguments = {"fit": [data, "-o", model], "discover": [data]}.get(command, [model, "--file", data])
         usage = processes.run([*TPRNET, command, *arguments], most_bytes=2 * 10**9, most_seconds=120)
     outcome = (
         "works" if usage.status == 0 else "refused" if "the limit is" in usage.error else "FAILS: " + usage.error[-200:]

@@ -51,8 +51,7 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--dev", action="store_true", help="test on rows 101 to 200 only")
     options = parser.parse_args(arguments)
     cells = [
-        {"model": model, "file": path.stem, "last": 200 if options.dev else 400}
-        for model in ("tprnet", "tprnet:single-rule")
+        {"model": "tprnet", "file": path.stem, "last": 200 if options.dev else 400}
         for path in sorted(options.folder.glob("*.tsv"))[: 1 if options.quick else None]
     ]
     print(report(harness.run("redtyp", measure, cells, options, folder=options.folder)))

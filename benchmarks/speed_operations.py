@@ -14,9 +14,8 @@ from tprnet import ReduplicationNet, read_corpus
 from tprnet.transducers import Language, pattern
 
 SHAPES = [
-    *({"pairs": pairs, "longest": 9, "size": 26, "rules": 1} for pairs in (30, 1000, 10_000, 100_000)),
+    *({"pairs": pairs, "longest": 9, "size": 26, "rules": 1} for pairs in (30, 1000, 100_000)),
     {"pairs": 1000, "longest": 60, "size": 26, "rules": 1},
-    {"pairs": 1000, "longest": 9, "size": 10, "rules": 1},
     {"pairs": 1000, "longest": 9, "size": 50, "rules": 1},
     *({"pairs": pairs, "longest": 9, "size": 26, "rules": 4} for pairs in (1000, 100_000)),
 ]

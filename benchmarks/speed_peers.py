@@ -3,12 +3,13 @@
 import json
 import subprocess
 import time
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
 from benchmarks import harness
 from benchmarks.harness import Record
-from tprnet import ReduplicationNet
+from tprnet import ReduplicationNet, read_corpus
 from tprnet.baselines import EncoderDecoder
 from tprnet.transducers import Language, pattern
 
@@ -17,16 +18,20 @@ PATTERNS = ("total", "initial-cv", "heavy-syllable", "echo", "two-syllables")
 PEERS = {"our GRU": ("gru+position", "gru+dot"), "yoyodyne": ("yoyodyne:0.001", "yoyodyne:0.003")}
 TARGET = 0.99
 _LANGUAGE = Language(26, 3, 12)
-_MOST_SECONDS = 60
+_MOST_SECONDS = 90  # and half of that for a real list
 
 
-def measure(model: str, name: str, yoyodyne: str | None, quick: bool, device: str) -> Record:
+def measure(model: str, name: str, lists: dict[str, Path], yoyodyne: str | None, quick: bool, device: str) -> Record:
     size = 40 if quick else 1000
-    corpus = pattern(name).corpus(size + 300, _LANGUAGE, seed=7)
-    train, test, stems = corpus[:size], corpus[size:], _LANGUAGE.stems(10 * size, seed=8)
+    if name in lists:
+        train, test = read_corpus(lists[name]).split(0.75, 0)
+        stems = list(map(str, islice(cycle(test.stems), 10 * size)))
+    else:
+        corpus = pattern(name).corpus(size + 300, _LANGUAGE, seed=7)
+        train, test, stems = corpus[:size], corpus[size:], _LANGUAGE.stems(10 * size, seed=8)
     if model.startswith("yoyodyne"):
         job = {"train": list(train), "test": list(test), "stems": stems, "rate": float(model.partition(":")[2])}
-        job |= {"target": TARGET, "most_seconds": 1 if quick else _MOST_SECONDS}
+        job |= {"target": TARGET, "most_seconds": 1 if quick else _MOST_SECONDS // (1 + (name in lists))}
         command = [str(yoyodyne), str(Path(__file__).with_name("yoyodyne_peer.py"))]
         return json.loads(
             subprocess.run(command, input=json.dumps(job), text=True, stdout=subprocess.PIPE, check=True).stdout
@@ -67,7 +72,7 @@ def report(records: list[Record]) -> str:
                 if not runs:
                     fit, rates = [*fit, "–", "–"], [*rates, "–", "–"]
                     continue
-                best = min(runs, key=lambda run: (run["accuracy"] < TARGET, run["seconds"]))
+                best = min(runs, key=lambda run: (-min(run["accuracy"], TARGET), run["seconds"]))
                 fastest = max(run["words_a_second"] for run in runs)
                 fit += [
                     f"{best['seconds']:.1f} s ({best['accuracy']:.3f})",

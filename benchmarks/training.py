@@ -9,7 +9,9 @@ import torch
 from benchmarks import harness
 from benchmarks.harness import Record
 from tprnet import Corpus, Recipe, ReduplicationNet, load_corpus
+from tprnet.datasets.dataset import prepare
 from tprnet.files.reading import BUNDLED
+from tprnet.forms.inventory import Inventory
 from tprnet.transducers import PATTERNS
 
 VARIANTS: dict[str, dict[str, Any]] = {
@@ -36,9 +38,7 @@ def measure_loop(corpus: str, seed: int, quick: bool, device: str) -> Record:
     """The loop of docs/module.md."""
     data: Corpus = PATTERNS[corpus].corpus(160) if corpus in PATTERNS else load_corpus(corpus)
     (train, test), chance = data.split(0.75, 0), random.Random(seed)
-    net = ReduplicationNet(
-        ReduplicationNet().fit(train[:120], recipe=Recipe(steps=1, growth=False)).inventory, seed=seed
-    ).to(device)
+    net = ReduplicationNet(prepare(train, Inventory()).inventory, seed=seed).to(device)
     optimiser = torch.optim.Adagrad(net.parameters(), lr=1.0)
     for _ in range(2 if quick else 60):
         optimiser.zero_grad()

@@ -33,7 +33,7 @@ def test_an_own_loop_over_a_data_loader_is_rounded_to_the_rule(device, here):
     net = untrained(corpus).to(device)
     train(net, DataLoader(list(corpus[:40]), batch_size=20), 30)
     weights = copy.deepcopy(net.state_dict())
-    rounded = net.rounded(corpus[:40])
+    rounded = net.rounded([*corpus[:40], ("ʘaka", "ʘaʘaka")])
     assert all(torch.equal(value, weights[name]) for name, value in net.state_dict().items())
     assert rounded.score(corpus[40:]) == 1 and rounded.describe().grammar.rules[0].is_rounded
     rounded.save("model.json")

@@ -8,7 +8,7 @@ import warnings
 import click
 
 from tprnet import __version__
-from tprnet.commands import discover, generate, inspecting, predict, training
+from tprnet.commands import discover, export, generate, inspecting, predict, training
 from tprnet.commands.terminal import note
 from tprnet.errors import TprnetError, TprnetWarning
 
@@ -28,6 +28,7 @@ for command in (
     inspecting.explain,
     inspecting.parse,
     inspecting.report,
+    export.export,
     generate.generate,
 ):
     commands.add_command(command)

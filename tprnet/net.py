@@ -1,6 +1,6 @@
 """`ReduplicationNet`, the public face of the network. It checks its arguments and delegates."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from numbers import Integral
@@ -13,7 +13,6 @@ from torch import Tensor, nn
 
 from tprnet.analysis import evaluation
 from tprnet.analysis.analysis import NO_PATTERN, Analysis
-from tprnet.analysis.derivation import Derivation
 from tprnet.analysis.describing import describe
 from tprnet.analysis.explaining import explain
 from tprnet.analysis.notes import fit_notes, found_digraphs, prediction_notes
@@ -219,11 +218,13 @@ class ReduplicationNet(nn.Module):
         query = Query.of(stem, tags, self.inventory)
         return query.answer([explain(self.model, *each, self.roles) for each in query.with_tags()])
 
-    def parse(self, word: Any, tags: Tags = None, *, n: int = 10) -> Any:
-        """The best `n` derivations that end in a word, or such a list for each of a list of words."""
-        query, parser = Query.of(word, tags, self.inventory), Parser(self.model, self.roles)
-        parses: list[list[Derivation]] = [parser.parse(*each, _whole(n, "n", 1)) for each in query.with_tags()]
-        return query.answer(parses)
+    def parse(self, word: Any, tags: Tags = None, *, n: int = 10, stems: Iterable[Form] | None = None) -> Any:
+        """The best `n` derivations that end in a word, or such a list for each of a list of words.
+
+        With a lexicon of `stems`, only those are tried. If it maps them to counts, the commoner come first.
+        """
+        query = Query.of(word, tags, self.inventory)
+        return query.answer(Parser(self.model, self.roles, stems).parse(query, _whole(n, "n", 1)))
 
     def held_out(self, folds: int | None = None) -> evaluation.Evaluation:
         """The accuracy of a second fit on 3/4 of the training stems, tested on the rest; or by cross-validation."""

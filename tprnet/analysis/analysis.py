@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tprnet.analysis import terms
+from tprnet.analysis.exports import export
 from tprnet.analysis.findings import Findings
 from tprnet.analysis.outline import NO_PATTERN, Outline
 from tprnet.analysis.questions import Question, best_questions, disputes, is_ordinary
@@ -88,6 +89,10 @@ class Analysis(Findings):
             *lines,
             asked if questions else "  None of the stems tried tells them apart.",
         ]
+
+    def export(self, to: str, stems: Iterable[Form] | None = None) -> str:
+        """As "foma", "lexc", "flex", "latex" or "markdown". What is not finite-state needs the `stems`."""
+        return export(self, to, stems)
 
     def __str__(self) -> str:
         return self.text()

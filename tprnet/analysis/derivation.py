@@ -1,5 +1,6 @@
 """One derivation: its morphs in Leipzig notation, its origins and its tensors."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
@@ -9,6 +10,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from tprnet.errors import printable, shown
+from tprnet.exporting.latex import numbered
+from tprnet.exporting.section import Glossed
 from tprnet.forms.display import as_html, columns
 from tprnet.forms.segmenter import Form, Segmenter, Segments, spell
 from tprnet.forms.sounds import BOUNDARIES
@@ -17,18 +20,6 @@ from tprnet.grammar.rules import Affix, Rule
 
 _TYPED = "-‐‑–~=+ "
 _NUMERIC = ("components", "S", "R", "O", "cuts", "counts", "blends")
-_TEX = str.maketrans(
-    {
-        **{char: "\\" + char for char in "&%$#_{}"},
-        **{
-            char: f"\\text{name}{{}}"
-            for char, name in zip("\\~^<>", ["backslash", "asciitilde", "asciicircum", "less", "greater"], strict=True)
-        },
-        "[": "{[}",
-        "]": "{]}",
-        " ": "\\ ",
-    }
-)
 
 
 class Morph(NamedTuple):
@@ -131,6 +122,14 @@ def leipzig(parts: Sequence[Morph], gloss: Mapping[str, str] | None = None) -> s
     return text
 
 
+def glossed(stem: Form, parts: Sequence[Morph], gloss: str) -> Glossed:
+    """A gloss's words are joined by periods, so that its separators are only those of the morphs."""
+    meaning = ".".join(re.findall(r"[^\s,;=~<>-]+", gloss)) or "stem"
+    return Glossed(
+        spell(stem), leipzig(parts), meaning, leipzig(parts, {"stem": meaning, "copy": "RED", "affix": "AFF"})
+    )
+
+
 @dataclass(frozen=True, repr=False)
 class Derivation:
     """How the network gets from one stem to its output. S, R and O are TPRs, `filler role`."""
@@ -209,17 +208,7 @@ class Derivation:
 
     def latex(self) -> str:
         """A numbered, glossed example for the gb4e package. Compile it with XeLaTeX or LuaLaTeX."""
-        stem, word, gloss = (
-            text.translate(_TEX)
-            for text in (
-                spell(self.stem),
-                self.segmented,
-                leipzig(self.morphs, {"stem": self.gloss.replace(" ", ".") or "stem", "copy": "RED", "affix": "AFF"}),
-            )
-        )
-        gloss = gloss.replace("RED", r"\textsc{red}").replace("AFF", r"\textsc{aff}")
-        glossed = rf"\ex \gll {{{stem}}} $\rightarrow$ {{{word}}} \\ stem {{}} {{{gloss}}} \\"
-        return printable("\n".join([r"\begin{exe}", glossed, r"\end{exe}"]))
+        return numbered(glossed(self.stem, self.morphs, self.gloss))
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, without the tensors."""

@@ -101,6 +101,7 @@ def describe(model: Model) -> Analysis:
             for r in model.rivals
         ),
         probes=tuple(probes),
+        glosses=model.glosses,
     )
 
 

@@ -43,7 +43,7 @@ def explain(model: Model, stem: Form, tags: str | None, roles: Roles, rule: int 
         trace = layer.trace(stems)
         given, cell = inventory.split(stem), batch.tags[0] if batch.tags else None
         segments = model.grammar.base(given, inventory, cell)
-        fillers, stages = trace.fillers, model.network.stages(stems, number, trace)
+        fillers, stages = trace.output.fillers, model.network.stages(stems, number, trace)
         words = [_written(stages[0].word, _sources(layer, stems, trace.cuts[0].tolist()))]
         for before, step in pairwise(stages):
             fillers, sources = step.bound(fillers, before.word), [(INSERTED, None), *(each[1:] for each in words[-1])]
@@ -83,7 +83,7 @@ def explain(model: Model, stem: Form, tags: str | None, roles: Roles, rule: int 
             missing=tuple(f"the stem {absence(cut)}" for cut, _ in lacking(model, batch, number)),
             steps=tuple(_steps(model, number, data, words, stem, segments, inventory)),
             syllables=tuple(stems.has("syllable start")[0, 1:].nonzero()[:, 0].tolist()),
-            gloss=model.gloss(stem),
+            gloss=model.glosses.get(spell(stem), ""),
         )
 
 

@@ -1,6 +1,6 @@
 """What was read off a network: its grammar, and what each part of that does in the training pairs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -103,6 +103,7 @@ class Findings:
     rivals: tuple[Rival, ...]
     rival_texts: tuple[str, ...]
     probes: tuple[Segments, ...]  # made-up stems
+    glosses: Mapping[str, str]  # of the training stems that have one
 
     def apply(self, stems: Any, tags: Tags = None) -> Any:
         """Run the analysis on a stem or a list of stems, in plain Python."""

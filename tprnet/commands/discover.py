@@ -33,8 +33,7 @@ def discover(
     from tprnet.discovery.found import COLUMNS
     from tprnet.files.table_writing import write_table
 
-    if out:
-        outputs.check_output(out, [*files, examples], force, outputs.is_table(COLUMNS), "a table from tprnet discover")
+    outputs.check_table(out, [*files, examples], force, COLUMNS)
     words, pairs = _words(files, field, encoding), examples and options.read_data(examples, encoding=encoding)
     say(shown("\n".join(words.notes)))
     options.net_class()

@@ -7,6 +7,10 @@ import click
 
 from tprnet.commands import options, outputs
 from tprnet.commands.terminal import say, say_json
+from tprnet.errors import printable
+
+_PARSE_COLUMNS = ("word", "parsed stem", "segmentation", "tags")
+_CHUNK = 1000  # words parsed at once
 
 
 @click.command()
@@ -49,21 +53,39 @@ def explain(model: str, stems: tuple[str, ...], latex: bool, as_json: bool, **gi
 @click.argument("typed", metavar="[WORDS]...", nargs=-1, type=options.Text())
 @options.words
 @click.option("-n", "--best", type=click.IntRange(min=1), default=5, show_default=True, help="Parses for each word.")
+@click.option("--stems", metavar="FILE", help="A lexicon: only its stems are tried, and the commoner come first.")
+@outputs.table
 @options.as_json
-def parse(model: str, typed: tuple[str, ...], best: int, as_json: bool, **given: Any) -> None:
+def parse(
+    model: str,
+    typed: tuple[str, ...],
+    best: int,
+    stems: str | None,
+    out: str | None,
+    force: bool,
+    as_json: bool,
+    **given: Any,
+) -> None:
     """Find the stems that derive each word. Prints word, stem, segmentation and any tags, best first."""
+    outputs.check_table(out, [model, stems, given["file"]], force, _PARSE_COLUMNS, as_json)
     net = options.net_class().load(model)
     from tprnet.analysis.parsing import Parser
 
-    parser = Parser(net.model, net.roles)
-    parses = (
-        (word, parser.parse(word, tags, best)) for word, tags in options.given_words(net, typed, role="output", **given)
-    )
+    parser = Parser(net.model, net.roles, stems and options.lexicon(net, stems, given["encoding"]))
+    queries = options.in_chunks(options.given_words(net, typed, role="output", **given), _CHUNK)
+    parses = (two for query in queries for two in zip(map(str, query.stems), parser.parse(query, best), strict=True))
     if as_json:
         say_json([{"word": word, "parses": [each.to_dict() for each in found]} for word, found in parses])
+    elif out:
+        rows = (
+            row
+            for word, found in parses
+            for row in [(word, str(p.stem), p.segmented, p.tags or "") for p in found] or [(word, "", "", "")]
+        )
+        outputs.save_table(out, _PARSE_COLUMNS, rows, net)
     for word, found in parses:
         lines = ["\t".join(filter(None, [word, str(each.stem), each.segmented, each.tags])) for each in found]
-        say("\n".join(lines) or f"{word}\t(not derivable)")
+        print(printable("\n".join(lines) or f"{word}\t(not derivable)"))
 
 
 @click.command()

@@ -2,8 +2,10 @@
 
 import gc
 import os
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from functools import reduce
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -12,6 +14,7 @@ from tprnet.errors import InputError
 
 if TYPE_CHECKING:
     from tprnet.datasets.corpus import Corpus
+    from tprnet.datasets.queries import Query
     from tprnet.net import ReduplicationNet
 
 Command = Callable[..., Any]
@@ -103,3 +106,20 @@ def given_words(
     known = net.model.grammar.tags
     listed = read_word_list(file or "-", encoding, role, known)
     return ((each.word, tags or (each.tags if known else None)) for each in listed)
+
+
+def lexicon(net: "ReduplicationNet", file: str, encoding: str | None) -> Mapping[str, int]:
+    """Stems with their counts: from a dictionary in a format that `discover` reads, or from a list or a table."""
+    from tprnet.files.words import is_for_tools, read_words
+
+    if is_for_tools(file):
+        return read_words(file, encoding=encoding)
+    return Counter(stem for stem, _ in given_words(net, (), file, encoding, None))
+
+
+def in_chunks(words: Iterator[tuple[str, str | None]], size: int) -> Iterator["Query"]:
+    from tprnet.datasets.queries import Query
+
+    while chunk := list(islice(words, size)):
+        forms, cells = zip(*chunk, strict=True)
+        yield Query.of(list(forms), cells if any(cells) else None)

@@ -8,14 +8,54 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+from tprnet.commands.terminal import say
 from tprnet.errors import InputError
 from tprnet.files.writing import check_writable, is_stream, write_new
 from tprnet.forms import limits
 
+if TYPE_CHECKING:
+    from tprnet.net import ReduplicationNet
+
 force = click.option("--force", is_flag=True, help="Let -o replace a file of any kind.")
+
+
+def table(command: Callable[..., None]) -> Callable[..., None]:
+    return click.option("-o", "--out", metavar="FILE", help="Write a table: TSV, CSV or xlsx.")(force(command))
+
+
+def check_table(
+    path: str | None, inputs: Iterable[object], force: bool, header: Sequence[str], as_json: bool = False
+) -> None:
+    """A table is of this command's kind if it has exactly its header, with or without the tags."""
+    from tprnet.files.tables import read_table
+
+    def is_own(content: bytes) -> bool:
+        try:
+            return tuple(next(read_table(io.BytesIO(content)).rows)[1]) in (tuple(header), without_tags(header))
+        except InputError:
+            return False
+
+    if path and as_json:
+        raise click.UsageError("-o writes a table. For JSON, redirect the output.")
+    if path:
+        check_output(path, inputs, force, is_own, "a table that this command wrote")
+
+
+def without_tags(header: Sequence[str]) -> tuple[str, ...]:
+    return tuple(name for name in header if name != "tags")
+
+
+def save_table(path: str, header: Sequence[str], rows: Iterable[Sequence[object]], net: "ReduplicationNet") -> None:
+    """The last column has the tags, and is left out if the model has none."""
+    from tprnet.files.table_writing import write_table
+
+    header = header if net.model.grammar.tags else without_tags(header)
+    write_table(path, header, (row[: len(header)] for row in rows), net.training_pairs.permissions)
+    say(f"Wrote {path}.")
 
 
 def check_output(path: str, inputs: Iterable[object], force: bool, is_own: Callable[[bytes], bool], kind: str) -> None:
@@ -48,20 +88,6 @@ def is_model(content: bytes) -> bool:
 
 def is_report(content: bytes) -> bool:
     return bool(re.match(rb"(?s)<!doctype html>.*: reduplication report</title>.* pairs by tprnet ", content))
-
-
-def is_table(header: Sequence[str]) -> Callable[[bytes], bool]:
-    """A test for the tables that have exactly this header."""
-
-    def has_header(content: bytes) -> bool:
-        from tprnet.files.tables import read_table
-
-        try:
-            return tuple(next(read_table(io.BytesIO(content)).rows)[1]) == tuple(header)
-        except InputError:
-            return False
-
-    return has_header
 
 
 def write_under_free_name(name: str, text: str, permissions: int) -> str:

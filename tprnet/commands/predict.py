@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tprnet.commands import options
+from tprnet.commands import options, outputs
 from tprnet.commands.terminal import note
 from tprnet.errors import printable
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _CHUNK = 10_000  # stems in memory at once
 _MOST_NOTES = 10
+_COLUMNS = ("stem", "prediction", "probability", "tags")
 
 
 @click.command()
@@ -26,6 +27,7 @@ _MOST_NOTES = 10
 @options.words
 @click.option("-n", "--best", type=click.IntRange(min=1), help="Print stem, output and probability for the best N.")
 @click.option("--listed", is_flag=True, help="Prefer a stem's form in the training data to what the rules give.")
+@outputs.table
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 def predict(
     model: str,
@@ -35,31 +37,39 @@ def predict(
     tags: str | None,
     best: int | None,
     listed: bool,
+    out: str | None,
+    force: bool,
     as_json: bool,
 ) -> None:
     """Print the output for each stem, one a line. Notes go to standard error."""
+    outputs.check_table(out, [model, file], force, _COLUMNS, as_json)
     net = options.net_class().load(model)
     from tprnet.analysis.analysis import NO_PATTERN
     from tprnet.analysis.notes import new_segments_note, untried_note
-    from tprnet.datasets.queries import Query
     from tprnet.model import prediction
 
     if not net.model.grammar.has_pattern:
         note(f"{NO_PATTERN} Stems are printed unchanged.")
     given, notes = options.given_words(net, stems, file, encoding, tags), 0
     new: dict[str, None] = {}
-    while chunk := list(islice(given, _CHUNK)):
-        words, cells = zip(*chunk, strict=True)
-        query = Query.of(list(words), cells if any(cells) else None)
+    rows: list[tuple[object, ...]] = []
+    for query in options.in_chunks(given, _CHUNK):
         found = prediction.predict(
             net.model, query, check_rivals=notes <= _MOST_NOTES, check_landmarks=notes <= _MOST_NOTES
         )
-        outputs = prediction.prefer_listed(net.model, query, found.outputs) if listed else found.outputs
-        lines = _ranked(net.model, query, best or 1, listed, as_json) if best or as_json else outputs
-        text = "\n".join(map(str, lines))
-        print(printable(text) if sys.stdout.isatty() else text, flush=True)
+        words = prediction.prefer_listed(net.model, query, found.outputs) if listed else found.outputs
+        if out:
+            for (stem, cell), ranked in zip(
+                query.with_tags(), prediction.candidates(net.model, query, listed), strict=True
+            ):
+                rows += ((stem, word, round(share, 3), cell) for word, share in ranked[: best or 1])
+        else:
+            text = "\n".join(
+                map(str, _ranked(net.model, query, best or 1, listed, as_json) if best or as_json else words)
+            )
+            print(printable(text) if sys.stdout.isatty() else text, flush=True)
         new |= dict.fromkeys(found.new_segments)
-        pending = chain(untried_note(query, found), _notes(net.model, query, outputs, found.disputed))
+        pending = chain(untried_note(query, found), _notes(net.model, query, words, found.disputed))
         for text in islice(pending, max(0, _MOST_NOTES + 1 - notes)):
             notes += 1
             note(
@@ -69,6 +79,8 @@ def predict(
             )
     if new:
         note(new_segments_note(list(new)))
+    if out:
+        outputs.save_table(out, _COLUMNS, rows, net)
 
 
 def _ranked(model: "Model", query: "Query", best: int, listed: bool, as_json: bool) -> Iterator[str]:

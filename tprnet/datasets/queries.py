@@ -80,7 +80,7 @@ class Query:
 
     @cached_property
     def _is_plain(self) -> bool:
-        return letters.is_plain("".join(map(spell, self.stems)))
+        return letters.is_plain("".join(self.stems if self.all_strings else map(spell, self.stems)))  # type: ignore[arg-type]
 
 
 def check_lengths(forms: Sequence[Form], words: Words, limit: int) -> None:

@@ -119,14 +119,12 @@ def _given(text: Text, repeats: Repeats, pairs: list[tuple[str, str]]) -> Bool[n
 
 def _copies(text: Text, beliefs: Beliefs) -> list[Copy]:
     """For each word that is more likely reduplicated than not, a repeat that leaves its likeliest base; the surest first."""
-    repeats, chances, listed = beliefs
-    word, initial, final = text.word[repeats.start], text.is_start(repeats.start), text.is_end(repeats.end)
+    repeats, chances, leaning, listed = beliefs
+    word, initial = text.word[repeats.start], text.is_start(repeats.start)
     if not len(repeats):
         return []
     # Nothing in a word says which of two like halves is the copy. Its template's usual place does.
-    before = initial | (
-        total(repeats.template, chances * (initial * 1.0 - final)) + (chances @ (initial * 1.0 - final) >= 0) > 0
-    )
+    before = initial | (total(repeats.template, leaning) >= 0)
     for_base = total(numbered(word, text.without(repeats.start, repeats.middle)), chances)
     order = np.lexsort((chances, ~text.vowel[repeats.start] | initial, for_base))
     best, sums = dict(zip(word[order].tolist(), order.tolist(), strict=True)), np.bincount(word, chances).clip(max=1)

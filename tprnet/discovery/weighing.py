@@ -20,6 +20,7 @@ _EXAMPLE = 10.0  # the words that one of the user's examples counts for
 class Beliefs(NamedTuple):
     repeats: Repeats
     chances: Float[np.ndarray, "repeat"]  # that a repeat is a copy
+    leaning: Float[np.ndarray, "repeat"]  # how much more of that is for the first half being the copy than the second
     listed: Bool[np.ndarray, "repeat"]  # whether its base is
 
 
@@ -30,7 +31,7 @@ def weigh(text: Text, repeats: Repeats, given: Bool[np.ndarray, "repeat"]) -> Be
     kept = plain | _has_bases(text, repeats, listed - chance, chance) | (total(repeats.template, given) > 0)
     repeats, listed, chance, plain, given = (x[kept] for x in (repeats, listed, chance, plain, given))
     if not len(repeats):
-        return Beliefs(repeats, np.zeros(0), listed)
+        return Beliefs(repeats, np.zeros(0), np.zeros(0), listed)
 
     # A vowel that recurs alone may be harmony, so it is no evidence.
     trust = np.where(repeats.copied > 1, 1, ~text.vowel[repeats.start] / _ALLITERATION)
@@ -49,7 +50,7 @@ def weigh(text: Text, repeats: Repeats, given: Bool[np.ndarray, "repeat"]) -> Be
         )
         odds[:, given] = (odds[:, given] + 1e-9) * 1e40
         beliefs = odds / (1 + total(word, odds.sum(axis=0)))
-    return Beliefs(repeats, beliefs.sum(axis=0), listed)
+    return Beliefs(repeats, beliefs.sum(axis=0), beliefs[0] - beliefs[1], listed)
 
 
 def _has_bases(

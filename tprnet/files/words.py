@@ -40,6 +40,17 @@ def read_words(source: sources.Source, field: str | None = None, *, encoding: st
     return words
 
 
+def is_for_tools(path: str) -> bool:
+    """Whether a file's name says that it is in the format of some linguists' tool."""
+    return os.path.isdir(path) or Path(path).suffix.lower() in (
+        *xml_formats.SUFFIXES,
+        ".sfm",
+        ".db",
+        ".conllu",
+        ".json",
+    )
+
+
 def _read(name: str, file: IO[Any], field: str | None, encoding: str | None, words: Vocabulary) -> str:
     start, suffix = file.peek(256)[:256], Path(name).suffix.lower()  # type: ignore[attr-defined]
     if suffix in xml_formats.SUFFIXES or re.match(rb"(\xef\xbb\xbf)?\s*<(\?xml|lift|document|ANNOTATION_DOC)", start):

@@ -74,24 +74,22 @@ def encode(forms: Sequence[Form], segmenter: Segmenter, alphabet: Segments = ())
     numbers = dict(zip(alphabet, count(FIRST_SEGMENT)))
     symbols, lengths = [np.zeros(0, np.int32)], [np.zeros(0, np.int64)]
     for first in range(0, len(forms), _BLOCK):
-        segments = _split_all(forms[first : first + _BLOCK], segmenter)
-        numbers[""] = EMPTY
-        for segment in dict.fromkeys(segments):
-            numbers.setdefault(segment, FIRST_SEGMENT + len(numbers) - 1)
-        flat = np.fromiter(map(numbers.__getitem__, segments), np.int32, len(segments))
-        del numbers[""]
+        flat = _numbered(forms[first : first + _BLOCK], segmenter, numbers)
         symbols.append(flat[flat != EMPTY])
         lengths.append(np.diff(np.flatnonzero(flat == EMPTY), prepend=-1) - 1)
     return Words.packed(np.concatenate(symbols), np.concatenate(lengths)), tuple(numbers)
 
 
-def _split_all(forms: Sequence[Form], segmenter: Segmenter) -> list[str]:
-    """All the forms' segments, with an empty string after each form's."""
-    if set(map(type, forms)) == {str}:
-        text = "\n".join(cast(Sequence[str], forms)) + "\n"
-        if text.count("\n") == len(forms) and not (segmenter.spaced and " " in text):
-            return ["" if segment == "\n" else segment for segment in segmenter.split_text(segmenter.normal(text))]
-    return list(chain.from_iterable((*segmenter.split(form), "") for form in forms))
+def _numbered(forms: Sequence[Form], segmenter: Segmenter, numbers: dict[str, int]) -> Int[np.ndarray, "total"]:
+    """All the forms' symbols, with EMPTY after each form's. New segments are added to `numbers`."""
+    text = "\n".join(cast(Sequence[str], forms)) + "\n" if set(map(type, forms)) == {str} else ""
+    if text.count("\n") == len(forms) and not (segmenter.spaced and " " in text):
+        segments, end = segmenter.split_text(segmenter.normal(text)), "\n"
+    else:
+        segments, end = list(chain.from_iterable((*segmenter.split(form), "") for form in forms)), ""
+    for segment in (each for each in dict.fromkeys(segments) if each != end):
+        numbers.setdefault(segment, FIRST_SEGMENT + len(numbers))
+    return np.fromiter(map({**numbers, end: EMPTY}.__getitem__, segments), np.int32, len(segments))
 
 
 def decode(symbols: Int[np.ndarray, "word role"], alphabet: Segments) -> list[Segments]:

@@ -1,7 +1,7 @@
 """Rules, which chain pieces of the stem and affixes, and grammars, which choose among rules."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
@@ -241,19 +241,24 @@ class Grammar:
 
     def shares(self, spelling: str, places: Places, tags: str | None) -> list[float]:
         """The probability of each rule for a stem. What is left of 1 is the chance of an exception."""
-        shares, left = [0.0] * len(self.rules), 1.0
         if entry := self.entries.get((spelling, tags)):
-            for rule, share in entry.shares:
-                shares[rule] = share
-            return shares
-        cases, tendencies = self._by_tags.get(tags) or self._by_tags[None]
+            return [dict(entry.shares).get(rule, 0.0) for rule in range(len(self.rules))]
+        return self.gated(lambda when: holds(when, places), tags)
+
+    def gate_for(self, tags: str | None) -> tuple[list[Case], list[Tendency]]:
+        return self._by_tags.get(tags) or self._by_tags[None]
+
+    def gated(self, meets: Callable[[Condition], bool], tags: str | None) -> list[float]:
+        """The shares of a stem that the lexicon lacks, given which conditions it `meets`."""
+        shares, left = [0.0] * len(self.rules), 1.0
+        cases, tendencies = self.gate_for(tags)
         for case in cases:
-            if holds(case.when, places):
+            if meets(case.when):
                 shares[case.rule] += left * case.reliability
                 left *= 1 - case.reliability
         tilts: dict[int, float] = {}
         for tendency in tendencies:
-            if holds(tendency.when, places):
+            if meets(tendency.when):
                 for rule, weight in tendency.weights:
                     tilts[rule] = tilts.get(rule, 0.0) + weight
         if not any(tilts.values()) or not any(shares):

@@ -159,7 +159,7 @@ class Network(nn.Module):
         if rule.exempt or not self.processes:
             return rule(stems, hard)[0]
         trace = rule.trace(stems)
-        blends, steps = trace.fillers, self.stages(stems, self.rules.index(rule), trace)
+        blends, steps = trace.output.fillers, self.stages(stems, self.rules.index(rule), trace)
         for before, step in pairwise(steps):
             blends = step.bound(blends, before.word)
         return blends

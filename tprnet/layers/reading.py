@@ -29,7 +29,7 @@ class Reading:
     pieces: Int[Tensor, "batch role"] | None = None  # in a word that a rule wrote, each role's `piece_code`
 
     def __init__(self, fillers: Float[Tensor, "batch role filler"] | None, symbols: SymbolEmbedding) -> None:
-        self.symbols, self._is_exact = symbols, fillers is None
+        self.symbols, self.is_exact = symbols, fillers is None
         if fillers is not None:
             self.fillers = fillers
         self._properties: dict[str, Tensor] = {}
@@ -51,12 +51,12 @@ class Reading:
         return cls.exact(stems.padded(), symbols)
 
     def rows(self, rows: Int[Tensor, "row"] | np.ndarray) -> "Reading":
-        if self._is_exact:
+        if self.is_exact:
             return Reading.exact(self.numbers[rows], self.symbols, None if self.pieces is None else self.pieces[rows])
         return Reading(self.fillers[rows], self.symbols)
 
     def __len__(self) -> int:
-        return len(self.numbers if self._is_exact else self.fillers)
+        return len(self.numbers if self.is_exact else self.fillers)
 
     @cached_property
     def fillers(self) -> Float[Tensor, "batch role filler"]:
@@ -73,7 +73,7 @@ class Reading:
 
     @cached_property
     def roles(self) -> Int[Tensor, "role"]:
-        held = self.numbers if self._is_exact else self.fillers
+        held = self.numbers if self.is_exact else self.fillers
         return torch.arange(held.shape[1], device=held.device)
 
     @cached_property
@@ -101,7 +101,7 @@ class Reading:
                 found = (self.pieces % len(MORPHS) == MORPHS.index(name)) & self.has("segment")
             elif self.pieces is not None and name in SEAMS:
                 found = (self.pieces != self.pieces.roll(1 if name == SEAMS[0] else -1, 1)) & self.has("segment")
-            elif self._is_exact and name not in PROSODY:
+            elif self.is_exact and name not in PROSODY:
                 found = self.symbols.having(name).take(self.numbers)
             else:
                 found = self[name] > 0.5
@@ -111,7 +111,7 @@ class Reading:
     def _find(self, name: str) -> Float[Tensor, "batch role"]:
         if name in PROSODY and name not in SYLLABIC:
             return self._prosody(name)
-        if name in SYLLABIC or self._is_exact:
+        if name in SYLLABIC or self.is_exact:
             return self.has(name).to(self.symbols.fillers.dtype)
         if name == "segment":
             return self["symbol"] - self["start"] - self["end"]

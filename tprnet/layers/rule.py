@@ -9,15 +9,15 @@ from jaxtyping import Float, Int
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-from tprnet.forms.encoding import END, FIRST_SEGMENT, START
+from tprnet.forms.encoding import EMPTY, END, FIRST_SEGMENT, START
 from tprnet.forms.inventory import Inventory
 from tprnet.grammar.landmarks import properties_read
 from tprnet.grammar.rules import Piece, Rule
 from tprnet.layers.affix import AffixLayer
-from tprnet.layers.chain import PivotLayer, ReduplicantLayer, SpanLayer
+from tprnet.layers.chain import PivotLayer, ReduplicantLayer, Source, SpanLayer
 from tprnet.layers.combination import Combination, best_sources
 from tprnet.layers.reading import Reading, piece_code
-from tprnet.layers.scanner import distributions, gap_scores
+from tprnet.layers.scanner import best_gaps, distributions
 from tprnet.tpr import Decoder, SymbolEmbedding
 
 Item = TypeVar("Item")
@@ -26,7 +26,7 @@ Item = TypeVar("Item")
 class Trace(NamedTuple):
     """The output at the best cuts, and where it came from."""
 
-    fillers: Float[Tensor, "batch role filler"]
+    output: Reading
     cuts: Int[Tensor, "batch piece 2"]  # each piece's gaps in the stem; 0 and its length, for an affix
     lengths: Int[Tensor, "batch piece"]  # of each piece in the output
 
@@ -63,7 +63,7 @@ class RuleLayer(nn.Module):
 
     def best_cuts(self, stems: Reading) -> Int[Tensor, "restart batch piece 2"]:
         """Where each piece starts and ends, in the stem or in its affix."""
-        best = gap_scores(self.scanners, stems).max(dim=1).indices.permute(2, 1, 0)
+        best = best_gaps(self.scanners, stems).permute(2, 1, 0)
         zero = best.new_zeros(best.shape[1:])
         ends = []
         for piece, first in self.pieces:
@@ -75,30 +75,45 @@ class RuleLayer(nn.Module):
         return torch.stack(ends, dim=-1).unflatten(-1, (-1, 2))
 
     def trace(self, stems: Reading) -> Trace:
-        """What `forward` gives with `hard`, for the first restart, in time linear in the stems' length."""
-        cuts = self.best_cuts(stems)[0]
+        """What `forward` gives with `hard`, for the first restart, in time linear in the stems' length.
+
+        An exact TPR is moved about as its symbols, each of which stands for its filler.
+        """
+        cuts, symbols, exact = self.best_cuts(stems)[0], stems.symbols, stems.is_exact
         words = torch.arange(len(cuts), device=cuts.device)[:, None]
+
+        def held(numbers: Int[Tensor, "*place"]) -> Tensor:
+            return numbers[..., None] if exact else symbols(numbers)
+
         # Every filler that the output can take is a row of `sources`: ε, ⋊ and ⋉ first, then the stems.
-        sources = [stems.symbols.fillers[:FIRST_SEGMENT], stems.fillers.flatten(0, 1)]
-        ranges = [torch.tensor([START, START + 1], device=cuts.device).expand(len(cuts), 2)]
+        edges = torch.arange(FIRST_SEGMENT, device=cuts.device)
+        sources = [held(edges), (held(stems.numbers) if exact else stems.fillers).flatten(0, 1)]
+        ranges = [edges[START : START + 2].expand(len(cuts), 2)]
         for (piece, _), ends in zip(self.pieces, cuts.unbind(1), strict=True):
             taken = sum(map(len, sources))
             if isinstance(piece, AffixLayer):
-                sources.append(stems.symbols(piece.best()))
+                sources.append(held(piece.best()))
                 ranges.append(taken + ends)
             elif piece.changes is None:
                 ranges.append(FIRST_SEGMENT + words * len(stems.roles) + 1 + ends)
             else:
-                fillers, gaps = piece.source(stems, hard=True)
+                if exact:
+                    changed = piece.changes.written(stems)
+                    fillers, gaps = Source.closed_up(held(changed), (changed != EMPTY) | ~stems.gaps[:, 1:])
+                else:
+                    fillers, gaps = piece.source(stems, hard=True)
                 sources.append(fillers.flatten(0, 1))
                 ranges.append(taken + words * fillers.shape[1] + (ends if gaps is None else gaps.gather(1, ends)))
         starts, stops = torch.stack([*ranges, ranges[0] + END - START], dim=1).unbind(-1)
         lengths = (stops - starts).clamp(min=0)
-        return Trace(nn.functional.embedding(best_sources(starts, lengths), torch.cat(sources)), cuts, lengths[:, 1:-1])
+        moved = nn.functional.embedding(best_sources(starts, lengths), torch.cat(sources))
+        return Trace(
+            Reading.exact(moved[..., 0], symbols) if exact else Reading(moved, symbols), cuts, lengths[:, 1:-1]
+        )
 
     def word(self, trace: Trace, symbols: SymbolEmbedding) -> Reading:
         """A trace's output, decoded, with the piece that each role comes from."""
-        numbers = Decoder(symbols).best(trace.fillers)
+        numbers = trace.output.numbers if trace.output.is_exact else Decoder(symbols).best(trace.output.fillers)
         starts = pad(trace.lengths.cumsum(dim=1), (1, 0)) + 1
         steps = torch.tensor([0, *self.codes, 0], device=starts.device).diff().expand_as(starts)
         return Reading.exact(numbers, symbols, torch.zeros_like(numbers).scatter_add_(1, starts, steps).cumsum(dim=1))

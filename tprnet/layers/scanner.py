@@ -6,13 +6,15 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from einops import rearrange
-from jaxtyping import Float
+from jaxtyping import Bool, Float, Int, Shaped
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
 from tprnet.grammar.landmarks import COUNTS, DOUBLES, RAMP_SLOTS, RAMPS, WINDOW, Cut, Weights, properties_read
 from tprnet.layers.probability import certain
 from tprnet.layers.reading import Reading
+
+_CACHED_SCORES = 1 << 17
 
 
 class Scan(NamedTuple):
@@ -101,6 +103,24 @@ def gap_scores(scanners: Sequence[Scanner], stems: Reading) -> Float[Tensor, "ba
     """The scores of several scanners that read the same properties, in one pass."""
     weights = torch.cat([scanner.weights for scanner in scanners], dim=1)
     return scan(stems, scanners[0].properties, weights.flatten(0, 1)).scores.unflatten(2, weights.shape[:2])
+
+
+def best_gaps(scanners: Sequence[Scanner], stems: Reading) -> Int[Tensor, "batch restart cut"]:
+    """Stems that look alike to the scanners are scanned once, and a few at a time, to stay in the processor's cache."""
+    if not stems.is_exact or len(stems) == 1:
+        return gap_scores(scanners, stems).max(dim=1).indices
+    looks = torch.cat([stems.has(name) for name in (*scanners[0].properties, "long")], dim=1)
+    _, firsts, alike = np.unique(packed(looks.cpu().numpy()), return_index=True, return_inverse=True)
+    scores = len(firsts) * len(stems.roles) * sum(scanner.weights[..., 0].numel() for scanner in scanners)
+    groups = np.array_split(firsts, min(len(firsts), 1 if looks.is_cuda else 1 + scores // _CACHED_SCORES))
+    return torch.cat([gap_scores(scanners, stems.rows(group)).max(dim=1).indices for group in groups])[alike]
+
+
+def packed(table: Bool[np.ndarray, "row column"]) -> Shaped[np.ndarray, "row"]:
+    """One value for each row, equal where the rows are."""
+    bits = np.packbits(table, axis=1)
+    size = max(8, bits.shape[1])
+    return np.pad(bits, ((0, 0), (0, size - bits.shape[1]))).view(np.int64 if size == 8 else f"V{size}")[:, 0]
 
 
 def distributions(scanners: Sequence[Scanner], stems: Reading, hard: bool) -> Float[Tensor, "restart cut batch gap"]:

@@ -127,7 +127,7 @@ class Costs:
         turns = sum(a != b for a, b in pairwise(cut.from_start for cut in ends if isinstance(cut, Landmark)))
         return fsum(
             [
-                2 * len(rule.pieces) + len(ends) + turns * (two_way(False) - two_way(True)),
+                2 * len(rule.pieces) + len(ends) + turns * (two_way(False) - two_way(True)) / 2,
                 *(max(own) + 2 * (len(own) - 1) for own in units.values()),
                 FEW * VARIATION * truncations,
                 *(len(affix.segments) * self.segment + 1 for affix in rule.affixes),
@@ -140,7 +140,10 @@ class Costs:
             return ITEM * len(cut.weights)
         if cut in (START, END):
             return 0.0
-        fields = two_way(cut.includes_unit or not cut.fewest_units) + two_way(not cut.margin or not cut.fewest_units)
+        is_onset = (cut.unit, cut.index) == ("vowel", 1)
+        fields = two_way(cut.includes_unit or is_onset or not cut.fewest_units) + two_way(
+            not cut.margin or not cut.fewest_units
+        )
         unit = _rank(cut.unit if cut.fewest_units else "segment", self.units)
         return unit + ranked(abs(cut.index) - 1) + fields + _rank(cut.short, ("edge", "nearest", "unless last"))
 

@@ -65,6 +65,6 @@ def learn(
 @torch.no_grad()
 def sharpened(data: Dataset, device: torch.device, progress: Progress) -> Rule:
     """The best single rule for a few untagged pairs, with the changes that its segments undergo."""
-    search = Search(Moves(Proposer(Recipe(without=("process",)), np.random.default_rng(0), progress)))
-    best = search.start(blank(data, drawn(data, EVIDENCE, 0), device))
-    return search.improved(best, [search.moves.add_process]).grammar().rules[0]
+    recipe = Recipe(without=("process", "add case", "propose rule"))
+    search = Search(Moves(Proposer(recipe, np.random.default_rng(0), progress)))
+    return search.grow(search.start(blank(data, drawn(data, EVIDENCE, 0), device))).grammar().rules[0]

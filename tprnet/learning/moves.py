@@ -106,17 +106,9 @@ class Moves:
                 focus = Focus.on(cell, now.tally(cell).row_bits * left)
                 proposed = self.proposer.propose(focus, chain, focused=True)
                 self._pooled(cell, focus, proposed)
-                rest = Cell(cell.sample, cell.rows[left], cell.weights[left])
-                for rule in (
-                    sorted(proposed, key=focus.gain)[-2:] if chain.lenient and "change" not in self.without else ()
-                ):
-                    if (
-                        alone := Hypothesis({rest: Gate((Choice(focus.arranged(rule)),))}, now.processes)
-                    ).exceptions > 1:
-                        residuals = Residuals(alone, 0)
-                        cell.pool |= {
-                            each.rules[0]: None for hope, each in residuals.changes(residuals.options) if hope > 0
-                        }
+                if chain.lenient and "change" not in self.without:
+                    best = map(focus.arranged, sorted(proposed, key=focus.gain)[-2:])
+                    cell.pool |= dict.fromkeys(_with_changes(now, cell, best))
                 if found := [each for each in self.add_case(now, cell) if each.bits < now.bits]:
                     self.failures[chain] = 0
                     yield from found
@@ -213,6 +205,15 @@ class Moves:
         best = list(dict.fromkeys(focus.polished(rule, self.without) for rule in ranked[:2]))
         cell.pool |= dict.fromkeys([*best, *ranked])
         return [*best, *ranked[:FEW]]
+
+
+def _with_changes(now: Hypothesis, cell: Cell, rules: Iterable[Rule]) -> Iterator[Rule]:
+    """Each rule with the changes that would bring it nearer to the pairs that are left."""
+    rest = Cell(cell.sample, cell.rows[now.left(cell)], cell.weights[now.left(cell)])
+    for alone in (Hypothesis({rest: Gate((Choice(rule),))}, now.processes) for rule in rules):
+        if alone.exceptions > 1:
+            residuals = Residuals(alone, 0)
+            yield from (each.rules[0] for hope, each in residuals.changes(residuals.options) if hope > 0)
 
 
 def _sought_afresh(now: Hypothesis, places: tuple[int, ...]) -> Iterator[Hypothesis]:

@@ -126,8 +126,8 @@ class Focus:
         saved[codes] = 1
         words, *gaps = np.unravel_index(used := np.flatnonzero(saved), sizes)
         saved[used] = self._saved(shape.pieces, words, dict(zip(holes, gaps, strict=True)))
-        own = set(shape.cuts)
-        prices = np.array([(mark not in own) * self.sample.costs.cut(mark) for mark in self.sample.landmarks])
+        prices = self.sample.prices.copy()
+        prices[[self.sample.numbers[cut] for cut in shape.cuts if cut in self.sample.numbers]] = 0
         merits = (saved[codes].sum(axis=1) - prices[options].sum(axis=0)).round(6)
         for option in np.argsort(-merits, kind="stable")[:most]:
             yield [self.sample.landmarks[mark] for mark in options[:, option]]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from jaxtyping import Bool, Int, Shaped
+from jaxtyping import Bool, Float, Int, Shaped
 
 from tprnet.datasets.dataset import Dataset
 from tprnet.forms.encoding import END, FIRST_SEGMENT, START, Words, decode_text
@@ -21,6 +21,7 @@ from tprnet.grammar.processes import Process
 from tprnet.grammar.rules import Affix, Piece, Rule
 from tprnet.layers import ChangeLayer, ProcessLayer, Reading, Scanner
 from tprnet.layers.reading import piece_code
+from tprnet.layers.scanner import best_gaps
 from tprnet.learning import catalogues
 from tprnet.learning.costs import Costs
 from tprnet.learning.recipes import EVIDENCE, ORDINARY
@@ -90,7 +91,7 @@ class Sample:
         self._places = dict(zip(rows.tolist(), range(len(rows)), strict=True))
         self.reading = Reading.exact(padded[firsts], self.symbols)
         self.landmarks = tuple(sorted(catalogues.landmarks(self.costs.units), key=self.costs.cut))
-        self._numbers: dict[Cut, int] = {landmark: number for number, landmark in enumerate(self.landmarks)}
+        self.numbers: dict[Cut, int] = {landmark: number for number, landmark in enumerate(self.landmarks)}
         self.at, self.met, self.layer = map(cache, (self._at, self._met, self._layer))
         self.changed, self.source = cache(self._changed), cache(self._source)
 
@@ -101,6 +102,10 @@ class Sample:
     def gaps(self) -> Int[np.ndarray, "landmark stem"]:
         """Where a scanner set to each landmark cuts each stem."""
         return self._scanned(_scanner(self.landmarks, self.device))
+
+    @cached_property
+    def prices(self) -> Float[np.ndarray, "landmark"]:
+        return np.array(list(map(self.costs.cut, self.landmarks)))
 
     def parts(
         self, pieces: Sequence[Piece], stems: Rows, moved: Mapping[Cut, Rows] = {}, spelled: bool = False
@@ -158,17 +163,10 @@ class Sample:
     def _at(self, cut: Cut) -> Int[np.ndarray, "stem"]:
         if isinstance(cut, Landmark) and not cut.fewest_units and not cut.margin:
             return np.strings.str_len(self.stems) * (cut.unit == "end")
-        return (
-            self.gaps[self._numbers[cut]] if cut in self._numbers else self._scanned(Scanner([cut]).to(self.device))[0]
-        )
+        return self.gaps[self.numbers[cut]] if cut in self.numbers else self._scanned(Scanner([cut]).to(self.device))[0]
 
     def _scanned(self, scanner: Scanner) -> Int[np.ndarray, "cut stem"]:
-        """Stems that look alike to the scanner are scanned once, and a few at a time, to stay in the cache."""
-        looks = torch.stack([self.reading.has(name) for name in (*scanner.properties, "long")], dim=-1).flatten(1)
-        _, firsts, alike = np.unique(packed(looks.cpu().numpy()), return_index=True, return_inverse=True)
-        groups = np.array_split(firsts, -(-len(firsts) * len(self.reading.roles) // (EVIDENCE * ORDINARY // 4)))
-        found = [scanner.scan(self.reading.rows(group)).scores.max(dim=1).indices for group in groups if len(group)]
-        return torch.cat(found).T.cpu().numpy()[:, alike]
+        return best_gaps([scanner], self.reading)[:, 0].T.cpu().numpy()
 
     def _met(self, condition: Condition) -> Bool[np.ndarray, "stem"]:
         return self.reading.meets([condition])[:, 0, 0].cpu().numpy()
@@ -197,12 +195,6 @@ class Sample:
 
     def admit(self, segments: Iterable[str]) -> None:
         self.symbols = self.symbols.extended(segments)
-
-
-def packed(table: Bool[np.ndarray, "row column"]) -> Shaped[np.ndarray, "row"]:
-    """One value for each row, equal where the rows are."""
-    bits = np.ascontiguousarray(np.packbits(table, axis=1))
-    return bits.view(f"V{bits.shape[1]}")[:, 0]
 
 
 @cache

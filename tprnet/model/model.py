@@ -37,11 +37,8 @@ class Model:
         """The gate with each rival condition, and that one's odds."""
         return [(gate.to(self.network.symbols.fillers), odds) for gate, odds in self._rival_gates]
 
-    def gloss(self, stem: Form) -> str:
-        return self._glosses.get(spell(stem), "")
-
     @cached_property
-    def _glosses(self) -> dict[str, str]:
+    def glosses(self) -> dict[str, str]:
         return {
             spell(stem): gloss
             for stem, gloss in zip(self.training.stems, self.training.glosses or (), strict=False)

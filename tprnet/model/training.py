@@ -87,7 +87,7 @@ def with_landmarks(model: Model, data: Dataset, faithful: bool = False) -> Hypot
     network = model.network
     grammar = network.export()
     now = refitted(grammar, data, network.symbols.fillers.device)
-    layers = Network(grammar, data.inventory).to(now.sample.device).rules
+    layers = Network(grammar, network.inventory).to(now.sample.device).rules
     swaps: dict[Rule, Rule] = {}
     for cell, gate in now.gates.items():
         for rule in gate.rules:

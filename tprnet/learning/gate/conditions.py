@@ -13,10 +13,11 @@ from tprnet.grammar.conditions import Condition, Path, Test
 from tprnet.grammar.processes import MORPHS, SEAMS
 from tprnet.grammar.prosody import MORA_COUNTS, PROSODY
 from tprnet.layers import Reading
+from tprnet.layers.scanner import packed
 from tprnet.learning import catalogues
 from tprnet.learning.costs import Costs, two_way
 from tprnet.learning.recipes import FEW, ITEM
-from tprnet.learning.sample import Rows, packed
+from tprnet.learning.sample import Rows
 
 # The bits that a set of rows saves, from the sums of their statistics and the weight that mistakes have.
 Gain = Callable[[Float[np.ndarray, "statistic *option"], float], Float[np.ndarray, "*option"]]
