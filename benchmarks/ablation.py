@@ -18,7 +18,10 @@ from tprnet.learning.proposing.proposer import Proposer
 from tprnet.learning.proposing.restarts import CHAINS
 
 NOTHING, DESCENT = "nothing", "descent, for an aligner"
-MOVES = "cut,affix,parting,variant,propose rule,drop case,replace rate,add tendencies,process,change,revise process,drop process,merge,exemption,digraph"
+MOVES = (
+    "cut,affix,parting,variant,propose rule,drop case,replace rate,add tendencies,"
+    "process,change,revise process,drop process,merge,exemption,digraph"
+)
 REMOVED = (NOTHING, DESCENT, *(chain.name for chain in CHAINS), *MOVES.split(","))
 KINDS = ("real lists", "RedTyp", "generated")
 SEEDS, REAL_PAIRS, GENERATED_PAIRS = 3, 100, 20

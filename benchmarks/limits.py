@@ -72,7 +72,8 @@ def measure(case: str, past: bool, device: str) -> Record:
         data, model = Path(folder, "data.txt"), Path(folder, "model.json")
         data.write_text(content(limit + past), encoding="utf-8")
         ReduplicationNet().fit(pattern("total").corpus(30)).save(model)
-        arguments = {"fit": [data, "-o", model], "discover": [data]}.get(command, [model, "--file", data])
+        given: dict[str, list[object]] = {"fit": [data, "-o", model], "discover": [data]}
+        arguments = given.get(command, [model, "--file", data])
         usage = processes.run([*TPRNET, command, *arguments], most_bytes=2 * 10**9, most_seconds=120)
     outcome = (
         "works" if usage.status == 0 else "refused" if "the limit is" in usage.error else "FAILS: " + usage.error[-200:]

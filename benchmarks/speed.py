@@ -20,7 +20,7 @@ def main(arguments: list[str] | None = None) -> None:
         print(speed_peers.report(harness.run("speed-peers", speed_peers.measure, cells, options, **fixed)))
     if options.only in (None, "features"):
         sizes = [100] if quick else speed_features.SIZES
-        cells = [{"group": group, "size": size} for group in speed_features.GROUPS for size in sizes]  # type: ignore[dict-item]
+        cells = [{"group": group, "size": size} for group in speed_features.GROUPS for size in sizes]
         print(speed_features.report(harness.run("speed-features", speed_features.measure, cells, options)))
     if options.only in (None, "operations"):
         records = harness.run("speed-operations", speed_operations.measure, speed_operations.SHAPES[:most], options)

@@ -1,4 +1,4 @@
-"""The time of each reader, of `discover`, each export, each script, processes, paradigms and `parse`: small and large."""
+"""The time of each reader, export and script, and of `discover`, `parse`, processes and paradigms."""
 
 import json
 import random
@@ -46,8 +46,9 @@ _SIGNS = {
 def _words(count: int) -> list[str]:
     stems = Language(26, 4, 10).stems(count, seed=21)
     return [
-        pattern(("total", "initial-cv")[at % 2])(stems[at - 1]) if at % 25 == 1 else s for at, s in enumerate(stems)
-    ]  # type: ignore[misc]
+        str(pattern(("total", "initial-cv")[at % 2])(stems[at - 1])) if at % 25 == 1 else s
+        for at, s in enumerate(stems)
+    ]
 
 
 def _reading(size: int, folder: Path) -> Iterator[tuple[str, Job]]:

@@ -30,7 +30,8 @@ FOUND = 0.8  # held-out accuracy from which a run has found the rule
 
 def measure_recipe(variant: str, corpus: str, seed: int, quick: bool, device: str) -> Record:
     train, test = load_corpus(corpus).split(0.75, seed)
-    recipe = replace(Recipe.named("paper"), **VARIANTS[variant], **({"steps": 5} if quick else {}))
+    recipe = replace(Recipe.named("paper"), **VARIANTS[variant])
+    recipe = replace(recipe, steps=5) if quick else recipe
     return {"test": ReduplicationNet().to(device).fit(train, seed, recipe=recipe).score(test)}
 
 

@@ -18,7 +18,8 @@ LIFT = """<?xml version="1.0" encoding="UTF-8"?>
 </lift>"""
 FLEXTEXT = """<document version="2"><interlinear-text><item type="title" lang="en">Title</item><phrases><phrase><words>
 <word><item type="txt" lang="tl">Araw-araw</item><item type="gls" lang="en">daily</item></word>
-<word><item type="txt" lang="tl">bata'</item><morphemes><morph><item type="txt" lang="tl">ba</item></morph></morphemes></word>
+<word><item type="txt" lang="tl">bata'</item>
+<morphemes><morph><item type="txt" lang="tl">ba</item></morph></morphemes></word>
 <word><item type="punct" lang="tl">.</item></word>
 </words><item type="gls" lang="en">A child daily.</item></phrase></phrases></interlinear-text></document>"""
 TIER = (
@@ -32,9 +33,9 @@ FILES = {
     "list.csv": "araw-araw,1\nbata',1\n",
     "lexicon.lift": LIFT,
     "texts.flextext": FLEXTEXT,
-    "lexicon.txt": "\\_sh v3.0\r\n\r\n\\lx araw-araw\r\n\\ge daily\r\n\\xv ito\r\n\r\n\\lx bata'\r\n\\de a\r\nchild\r\n",
+    "lexicon.txt": "\\_sh v3\r\n\\lx araw-araw\r\n\\ge daily\r\n\\xv ito\r\n\r\n\\lx bata'\r\n\\de a\r\nchild\r\n",
     "texts.sfm": "\\ref 1\n\\tx Araw-araw\nbata'.\n\\mb araw~araw\n\\ft daily\n",
-    "session.eaf": f"<ANNOTATION_DOCUMENT>{''.join(TIER.format(*each) for each in TIERS.items())}</ANNOTATION_DOCUMENT>",
+    "session.eaf": f"<ANNOTATION_DOCUMENT>{''.join(map(TIER.format, TIERS, TIERS.values()))}</ANNOTATION_DOCUMENT>",
     "bank.conllu": "# text = x\n"
     + "".join(
         f"{n}\t{form}" + "\t_" * 8 + "\n"

@@ -64,7 +64,8 @@ def in_words(process: Change | Process, inventory: Inventory, seen: Pairs = ()) 
         donor = terms.site(operation.path).replace("nearest ", "")
         return f"make {target} {f'agree in {what} with' if what else 'the same as'} {donor}{shown}{context}"
     if isinstance(operation, Replace | Become) or (len(seen) == 1 and isinstance(operation, Shift)):
-        return f"change {target} to {terms.quoted(spell([seen[0][1] if isinstance(operation, Shift) else operation.new]))}{context}"
+        new = seen[0][1] if isinstance(operation, Shift) else operation.new
+        return f"change {target} to {terms.quoted(spell([new]))}{context}"
     if isinstance(operation, Shift):
         return f"make {target} {_values(operation, True)}{shown}{context}"
     return _modification(operation, target, inventory) + context

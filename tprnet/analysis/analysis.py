@@ -58,7 +58,7 @@ class Analysis(Findings):
         return "\n".join(lines) if self.grammar.has_pattern else NO_PATTERN
 
     def text(self, words: Iterable[Form] | None = None, full: bool = False) -> str:
-        """As `str`, with the stems to ask for taken from `words`. Lists are cut short to keep it brief, unless `full`."""
+        """As `str`, with the stems to ask for taken from `words`. Lists are cut short, unless `full`."""
         if not self.grammar.has_pattern:
             return NO_PATTERN
         questions = self.suggest(words)

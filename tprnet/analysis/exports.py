@@ -47,7 +47,7 @@ def _subject(found: Findings, stems: Iterable[Form] | None) -> Subject:
         found.grammar,
         inventory,
         list(map(inventory.split, seen)),
-        given and list(dict.fromkeys(map(inventory.split, given))),
+        None if given is None else list(dict.fromkeys(map(inventory.split, given))),
         [(key(stem), tags, key(word)) for stem, word, tags in found.exceptions],
         words,
     )

@@ -113,12 +113,13 @@ def _partial_name(rule: Rule, words: Sequence[Word], place: str, inventory: Inve
         and (copies[0].start == START if place == "suffix" else copies[0].end == END)
     )
     heavy = " (heavy syllable)" * (label in ("CVC-", "CVV-", "-CVC-", "-CVV-") and not linker)
-    return f"{'wrong-sided ' * wrong}{label} reduplication{heavy}{', as an infix' * (place == 'infix')}{' with a linker' * linker}"
+    manner = ", as an infix" * (place == "infix") + " with a linker" * linker
+    return f"{'wrong-sided ' * wrong}{label} reduplication{heavy}{manner}"
 
 
 def _shape(rule: Rule, word: Word, inventory: Inventory) -> str:
     """A copied segment is C or V, and a fixed one is itself."""
-    slots = []
+    slots: list[str] = []
     for segment, piece, origin in word:
         if (
             rule.pieces[piece].reduplicant

@@ -34,11 +34,12 @@ class Outline:
         parts = counted(
             rules, "rule"
         ) + f" and {len(found.processes)} process{'es' * (len(found.processes) > 1)}" * bool(found.processes)
-        line = f"{parts} explain{'s' * (parts == '1 rule')} {found.size - len(found.exceptions):,} of {counted(found.size, 'pair')}"
+        share = f"{found.size - len(found.exceptions):,} of {counted(found.size, 'pair')}"
+        line = f"{parts} explain{'s' * (parts == '1 rule')} {share}"
         return [line + f"; {lexical:,} more fit, if the lexicon lists their choice" * bool(lexical) + "."]
 
     def rules(self) -> list[str]:
-        lines, families = [], self._families
+        lines, families = list[str](), self._families
         for family in families[: self._room]:
             lines += self._rule(family, spelled_out=len(lines) < 2 * self._room * 2 // 3 + 2)
         if rest := [number for family in families[self._room :] for number in family]:
@@ -81,9 +82,8 @@ class Outline:
             if abs(lead) >= _NOTABLE:
                 name, condition = self._name(rule), terms.condition(tendency.when, self.found.inventory)
                 odds = f"odds {'×' if lead > 0 else '÷'} {math.exp(abs(lead)):.1f}"
-                found.append(
-                    f"  {name[0].upper()}{name[1:]} is {'likelier' if lead > 0 else 'less likely'} if {condition}: {odds}."
-                )
+                way = "likelier" if lead > 0 else "less likely"
+                found.append(f"  {name[0].upper()}{name[1:]} is {way} if {condition}: {odds}.")
         shown = found[: -(-self.most // 2)]
         rest = [f"  And {len(found) - len(shown)} more."] * (len(found) > len(shown))
         return ["Tendencies, which tilt those rates:", *shown, *rest] if found else []
@@ -103,9 +103,8 @@ class Outline:
         for entry in built[: self.most]:
             number, output = max(entry.shares, key=itemgetter(1))[0], found.apply(entry.stem, entry.tags)
             cell = f"{entry.stem} in {entry.tags}" if entry.tags else entry.stem
-            lines.append(
-                f"  {cell}: {arrow(found.inventory.spell(entry.alternant), output)}. {found.rules[number].text} (rule {number + 1})."
-            )
+            pair = arrow(found.inventory.spell(entry.alternant), output)
+            lines.append(f"  {cell}: {pair}. {found.rules[number].text} (rule {number + 1}).")
         return lines + [f"  And {len(built) - self.most:,} more."] * (len(built) > self.most)
 
     def exceptions(self) -> list[str]:
@@ -114,9 +113,8 @@ class Outline:
         if found.exceptions:
             derived = {pair for rule in found.rules for pair in rule.exceptions}
             first = sorted(found.exceptions, key=derived.__contains__)[: self.most]
-            lines.append(
-                f"Exceptions ({len(found.exceptions):,} of {counted(found.size, 'pair')}): {some(map(str, first), len(found.exceptions))}."
-            )
+            listed = some(map(str, first), len(found.exceptions))
+            lines.append(f"Exceptions ({len(found.exceptions):,} of {counted(found.size, 'pair')}): {listed}.")
         if found.variants:
             varying = (
                 arrow(v[0].stem, " or ".join(spell(each.output) for each in v), v[0].tags)

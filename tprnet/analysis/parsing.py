@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import chain, islice, pairwise
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -81,7 +82,7 @@ class Parser:
             )
             self.lexicon, keys = Counter(), self._keys(Query.of(list(counts)).stems)
             for key, count in zip(keys, counts.values(), strict=True):
-                self.lexicon[key] += count if isinstance(count, int | float) and count > 0 else 1
+                self.lexicon[key] += max(math.ceil(float(count)), 1) if isinstance(count, Real) else 1
 
     @torch.no_grad()
     def parse(self, words: Query, most: int) -> list[list[Parse]]:

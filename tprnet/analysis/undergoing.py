@@ -19,9 +19,11 @@ from tprnet.grammar.rules import Grammar, Rule, Span
 def alternations(grammar: Grammar, inventory: Inventory, pairs: Sequence[tuple[Example, int]]) -> Iterator[Alternation]:
     """Each pair comes with its rule. What never applies is left out, if there are pairs to show that."""
     gated = sorted({case.rule for case in grammar.cases})
-    changes = list(dict.fromkeys(change for number in gated for change in grammar.rules[number].changes))
+    changes: list[Change | Process] = list(
+        dict.fromkeys(change for number in gated for change in grammar.rules[number].changes)
+    )
     seen: dict[Change | Process, Counter[tuple[str, str]]] = defaultdict(Counter)
-    examples, exceptions = defaultdict(list), defaultdict(list)
+    examples, exceptions = defaultdict[Change | Process, list](list), defaultdict[Change | Process, list[str]](list)
     for pair, number in pairs if changes or grammar.processes else ():
         rule, stem = replace(grammar.rules[number], exempt=False), inventory.split(pair.stem)
         if grammar.base(stem, inventory, pair.tags) != stem or number not in gated:
@@ -29,17 +31,18 @@ def alternations(grammar: Grammar, inventory: Inventory, pairs: Sequence[tuple[E
         places, output = annotate(stem, inventory), inventory.segmenter.key(pair.output)
         stages = grammar.derive(rule, stem, inventory, places)
         right = _spelled(stages[-1], inventory) == output
-        steps = [(each, list(_without(rule, each).write(stem, places, inventory)), stages[0]) for each in rule.changes]
-        for each, before, after in (
-            step for step in (*steps, *zip(grammar.processes, stages, stages[1:], strict=False)) if step[1] != step[2]
-        ):
+        steps: list[tuple[Change | Process, list[Written], list[Written]]] = [
+            (each, list(_without(rule, each).write(stem, places, inventory)), stages[0]) for each in rule.changes
+        ]
+        steps += zip(grammar.processes, stages, stages[1:], strict=False)
+        for each, before, after in (step for step in steps if step[1] != step[2]):
             if right:
                 seen[each].update(set(_differences(before, after)))
                 examples[each].append((rule, before, after, pair))
                 continue
             others = replace(grammar, lexicon=(), processes=tuple(p for p in grammar.processes if p != each))
             exceptions[each] += [str(pair)] * (others.spell(_without(rule, each), stem, inventory, places) == output)
-    for each in (each for each in (*changes, *grammar.processes) if each in examples or not pairs):
+    for each in (each for each in changes + list(grammar.processes) if each in examples or not pairs):
         shown, example = [two for two, _ in seen[each].most_common()], ""
         if each in examples:
             rule, before, after, pair = min(examples[each][:20], key=lambda one: abs(len(one[2]) - 8))

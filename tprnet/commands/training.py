@@ -122,9 +122,8 @@ def evaluate(
         return
     say("\n".join(map(str, filter(None, [_how_read(corpus), result, hypothesis]))))
     if bits:
-        say(
-            f"Bits of grammar and data, fewer being better: {bits['hypothesis']:,.0f} for {grammar}, {bits['learned']:,.0f} for the learned one."
-        )
+        both = f"{bits['hypothesis']:,.0f} for {grammar}, {bits['learned']:,.0f} for the learned one"
+        say(f"Bits of grammar and data, fewer being better: {both}.")
 
 
 def _save(net: "ReduplicationNet", out: str | None, data: str) -> str:
@@ -154,8 +153,8 @@ def _summary(net: "ReduplicationNet") -> str:
     for kind in ("consonant", "vowel", "mark"):
         found = [segment.replace(" ", "␣").replace("\u200c", "half-space") for segment in inventory.of_class(kind)]
         lines.append(f"  {kind + 's:':12}{some(found[:80], len(found), ' ') or 'none'}")
-    if found := found_digraphs(inventory, net.settings):
-        lines.append(f"  Taken as single consonants: {' '.join(found)}; --segments changes that.")
+    if digraphs := found_digraphs(inventory, net.settings):
+        lines.append(f"  Taken as single consonants: {' '.join(digraphs)}; --segments changes that.")
     if "y" in inventory.segments and "y" not in {*net.settings.classes, *net.settings.values}:
         other = "vowels" if inventory.class_of("y") == "consonant" else "consonants"
         lines.append(f"  y counts as a {inventory.class_of('y')}; --{other} y changes that.")

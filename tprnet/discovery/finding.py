@@ -118,7 +118,7 @@ def _given(text: Text, repeats: Repeats, pairs: list[tuple[str, str]]) -> Bool[n
 
 
 def _copies(text: Text, beliefs: Beliefs) -> list[Copy]:
-    """For each word that is more likely reduplicated than not, a repeat that leaves its likeliest base; the surest first."""
+    """For each word that is probably reduplicated, a repeat that leaves its likeliest base; the surest first."""
     repeats, chances, leaning, listed = beliefs
     word, initial = text.word[repeats.start], text.is_start(repeats.start)
     if not len(repeats):

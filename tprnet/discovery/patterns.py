@@ -20,7 +20,7 @@ from tprnet.learning.fit import sharpened
 from tprnet.learning.proposing.descent import Progress
 
 _OTHER = "other copies"
-_FITS = 12  # at most
+_FITS = 8  # at most
 _EXAMPLES = 3
 _PAIRS = 24  # for each fit
 Pair = tuple[Segments, Segments]
@@ -70,7 +70,7 @@ def find_patterns(copies: Sequence[Copy], inventory: Inventory, progress: Progre
         if len(pairs := list(dict.fromkeys(cores[at][0] for at in left[key]))) < min(2, len(copies)):
             break
         pairs = pairs[:: len(pairs) // _PAIRS + 1]
-        rule = sharpened(prepare(Corpus(*zip(*pairs, strict=True)), inventory), torch.device("cpu"), progress)
+        rule = sharpened(prepare(Corpus.of(pairs), inventory), torch.device("cpu"), progress)
         right = [base for base, word in pairs if derives(rule, base, word)]
         if 2 * len(right) > len(pairs) and any(span.reduplicant for span in rule.spans):
             kinds[name := kind(rule, right, inventory)] += 1

@@ -29,7 +29,7 @@ def weigh(text: Text, repeats: Repeats, given: Bool[np.ndarray, "repeat"]) -> Be
     listed, chance = text.lists(text.without(repeats.start, repeats.middle)), listed_by_chance(text, repeats)
     plain = (repeats.copied > 2) & (repeats.fixed == text.mark[repeats.start + repeats.copied])  # or with a hyphen
     kept = plain | _has_bases(text, repeats, listed - chance, chance) | (total(repeats.template, given) > 0)
-    repeats, listed, chance, plain, given = (x[kept] for x in (repeats, listed, chance, plain, given))
+    repeats, listed, chance, plain, given = repeats[kept], listed[kept], chance[kept], plain[kept], given[kept]
     if not len(repeats):
         return Beliefs(repeats, np.zeros(0), np.zeros(0), listed)
 

@@ -70,7 +70,7 @@ def _entries(subject: Subject, rule: Rule, trials: Sequence[Trial], name: str, b
         if based:
             gap = pieces[-1].end  # type: ignore[union-attr]
             continue
-        kind, shape = {START: ("prefix", "{}-"), END: ("suffix", "-{}")}.get(gap, ("infix", "-{}-"))  # type: ignore[call-overload]
+        kind, shape = ("prefix", "{}-") if gap == START else ("suffix", "-{}") if gap == END else ("infix", "-{}-")
         spans = [piece for piece in pieces if isinstance(piece, Span)]
         if kind != "infix" and all((span.start, span.end) == (START, END) for span in spans):
             form = "".join("".join(piece.segments) if isinstance(piece, Affix) else "[...]" for piece in pieces)
@@ -82,7 +82,8 @@ def _entries(subject: Subject, rule: Rule, trials: Sequence[Trial], name: str, b
                 f"{name}'s {kind} has too many shapes to list. It needs an affix process rule in Hermit Crab."
             )
             continue
-        yield f"  Entry, of morph type {kind}. Allomorphs in order, each with its {'infix position' if kind == 'infix' else 'environment'}:"
+        field = "infix position" if kind == "infix" else "environment"
+        yield f"  Entry, of morph type {kind}. Allomorphs in order, each with its {field}:"
         written = [(shape.format(form), environment) for form, environment in map(_notation, allomorphs)]
         yield from (f"    {form:{max(len(f) for f, _ in written)}}  {environment}" for form, environment in written)
         if right < len(trials):

@@ -25,7 +25,8 @@ _ESCAPES = str.maketrans(
     }
 )
 _IN_THE_MAIN_FONT = ("LATIN", "GREEK", "CYRILLIC", "MODIFIER", "COMBINING", "SUPERSCRIPT", "FEMININE", "MASCULINE")
-_OPENING = r"""% Paste this into a document that loads fontspec, booktabs, tabularx and gb4e; or compile it as it is, with xelatex.
+_OPENING = r"""% Paste this into a document that loads fontspec, booktabs, tabularx and gb4e,
+% or compile it as it is, with xelatex.
 % \inscript{Devanagari}{...} marks text that may need another font.
 \ifdefined\section\providecommand{\inscript}[2]{#2}\else
   \documentclass{article}

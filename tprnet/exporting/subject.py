@@ -39,7 +39,7 @@ class Subject:
 
     @cached_property
     def longest_runs(self) -> dict[str, int]:
-        """Of consonants, of vowels and of marks. Two vowels and a mark are always allowed; with no stems to go by, two of each."""
+        """Of each class of segment; two, with no stems to go by. Two vowels and a mark are always allowed."""
         found = dict.fromkeys(("consonant", "vowel", "mark"), 0 if self.seen or self.given else 2)
         for shape in {tuple(map(self.inventory.class_of, stem)) for stem in chain(self.seen, self.given or ())}:
             for kind, run in groupby(shape):

@@ -80,7 +80,7 @@ def read_conllu(name: str, lines: Lines, field: str | None, words: Vocabulary) -
 
 
 def read_cldf(path: Path, field: str | None, words: Vocabulary) -> str:
-    """A dictionary's headwords, a word list's forms or a corpus's texts. `field` names a table, a column or a language."""
+    """Headwords, forms or texts. `field` names a table, a column or a language."""
     try:
         import pycldf
     except ImportError:

@@ -55,7 +55,7 @@ class Vocabulary(Counter[str]):
 
 
 def _word_pattern(chunks: list[str]) -> re.Pattern[str]:
-    """Hyphens, apostrophes and colons join letters. At an edge, the last two are letters only if the text uses them so."""
+    """Hyphens, apostrophes and colons join letters. At an edge, the last two count if the text uses them so."""
     text = " ".join(chunks)
     inside = (char for char in set(text) if unicodedata.category(char)[0] in "LMN" or char in "\u200c\u200d")
     letter = f"[a{re.escape(''.join(sorted(inside)))}]"

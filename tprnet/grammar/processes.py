@@ -70,7 +70,7 @@ class Insert:
 class Process:
     """An operation on all the segments of a word that meet a condition, at once.
 
-    Its tests read the word, where a segment is also `base`, `copy` or `affix`, and may be a `morph start` or `morph end`.
+    Its tests read the word, where a segment is also one of the `MORPHS`, and may be at one of the `SEAMS`.
     """
 
     operation: Operation | Agree | Insert

@@ -41,7 +41,7 @@ def deriving(network: Network, data: Dataset, rows: Rows) -> dict[int, list[int]
 
 
 def with_patterns_only(now: Hypothesis) -> Hypothesis:
-    """A cell has no pattern unless its rules save bits. If they derive under three pairs, they must keep most of a stem."""
+    """A cell has no pattern unless its rules save bits. With under three pairs, they must keep most of a stem."""
 
     def has_pattern(cell: Cell) -> bool:
         tally, cases = now.tally(cell), now.gates[cell].cases

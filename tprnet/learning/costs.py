@@ -50,9 +50,8 @@ class Costs:
         self.inventory, self.units = inventory, catalogues.units(inventory)
         self.segment = log2(len(inventory) + 1)
         self._class = log2(len(catalogues.classes(inventory)) + 1)
-        self.rule, self.cut, self.condition, self.operation, self.path = map(
-            cache, (self._rule, self._cut, self._condition, self._operation, self._path)
-        )
+        self.rule, self.cut, self.path = cache(self._rule), cache(self._cut), cache(self._path)
+        self.condition, self.operation = cache(self._condition), cache(self._operation)
 
     def grammar(self, grammar: Grammar) -> float:
         """Without its lexicon, which would memorise."""
@@ -71,7 +70,7 @@ class Costs:
         """Some rules and processes. A change, a context, or a rule that is also there exempt, is spelled out once."""
         changes = {change for rule in rules for change in rule.changes}.difference(paid)
         spelled_out = {replace(rule, exempt=False) if rule.exempt else rule for rule in rules}
-        every = [*changes, *processes]
+        every: list[Change | Process] = [*changes, *processes]
         own = (ITEM + self.operation(each.operation) + self.condition(target(each.when)) for each in every)
         return fsum([*map(self.rule, spelled_out), *own, *map(self.condition, {context(each.when) for each in every})])
 

@@ -72,9 +72,8 @@ class Cell:
         self.done: set[tuple] = set()  # what has been tried, and need not be again
         self.seeds: list[Rule] = []  # the best rule of each kind of chain
         self.better: dict[Rule, Rule] = {}  # what each rule was last reshaped into
-        self.raw, self.words, self.outcome, self.tally = map(
-            cache, (self._raw, self._words, self._outcome, self._tally)
-        )
+        self.raw, self.words = cache(self._raw), cache(self._words)
+        self.outcome, self.tally = cache(self._outcome), cache(self._tally)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -258,7 +257,7 @@ class Hypothesis:
 def blank(data: Dataset, groups: Sequence[Rows], device: torch.device) -> Hypothesis:
     """No rules yet, for some rows of each tag. A stem's variants are weighted by their counts."""
     sample, corpus = Sample(data, np.concatenate(groups), device), data.corpus
-    shares = {
+    shares: dict[tuple, float] = {
         (*corpus[row], corpus.tags_at(row)): len(own) * share for own in data.variants for row, share in own.items()
     }
     weights = (

@@ -81,7 +81,7 @@ class Focus:
         gain, price = self.gain(new) - self.gain(old), self.sample.costs.rule
         if gain <= 0 or price(new) <= price(old) or 2 * FEW * gain > self.weights @ self.stakes - self.gain(old):
             return gain > 0
-        return np.count_nonzero(self.edits(new.pieces)) < np.count_nonzero(self.edits(old.pieces))
+        return bool(np.count_nonzero(self.edits(new.pieces)) < np.count_nonzero(self.edits(old.pieces)))
 
     def neighbours(self, rule: Rule, kind: str, most: int = FEW) -> Iterator[Rule]:
         """The `most` promising of one kind, for each place in the rule."""
@@ -216,7 +216,7 @@ def with_cuts(rule: Rule, cuts: dict[Cut, Cut]) -> Rule:
 def with_whole_base(rule: Rule) -> Rule:
     base = [at for at, piece in enumerate(rule.pieces) if is_base(piece)]
     for at, edge in zip(base[:1] + base[-1:], ({"start": START}, {"end": END}), strict=False):
-        rule = _with(rule, at, replace(rule.pieces[at], **edge))
+        rule = _with(rule, at, replace(rule.pieces[at], **edge))  # type: ignore[arg-type]
     return rule
 
 
@@ -233,7 +233,7 @@ def _with_cut_opened(rule: Rule) -> list[Rule]:
     ]
     for at, span in enumerate(rule.pieces):
         for side in ("start", "end") if isinstance(span, Span) else ():
-            shapes.append(_with(rule, at, replace(span, **{side: _HOLES[0]})))
+            shapes.append(_with(rule, at, replace(span, **{side: _HOLES[0]})))  # type: ignore[arg-type]
     return list(dict.fromkeys(shapes))
 
 

@@ -42,7 +42,7 @@ Hope = tuple[float, Hypothesis]  # with the bits that it is expected to save
 
 
 class Residuals:
-    """Each pair's nearest rule writes a word, which is taken after the first few processes. A token is a place in it."""
+    """The word that each pair's nearest rule writes, after the first few processes. A token is a place in it."""
 
     def __init__(self, now: Hypothesis, stage: int, watched: Hypothesis | None = None) -> None:
         """The exceptions to a `watched` grammar are not left to chance in sampling."""
@@ -101,11 +101,9 @@ class Residuals:
         near = self.wrong & (2 * self.edits < np.strings.str_len(self.letters))
         for word in np.flatnonzero(near)[:EVIDENCE].tolist():
             written, wanted, own = str(self.written[word]), str(self.outputs[word]), set[Option]()
-            backward = Levenshtein.editops(written[::-1], wanted[::-1])
-            for tag, at, to in {
-                *map(tuple, Levenshtein.editops(written, wanted)),
-                *((t, len(written) - 1 - a, len(wanted) - 1 - b) for t, a, b in backward),
-            }:
+            forward, backward = (Levenshtein.editops(written[::step], wanted[::step]) for step in (1, -1))
+            mirrored = ((e.tag, len(written) - 1 - e.src_pos, len(wanted) - 1 - e.dest_pos) for e in backward)
+            for tag, at, to in {*((e.tag, e.src_pos, e.dest_pos) for e in forward), *mirrored}:
                 old = "" if tag == "insert" else names[ord(written[at])]
                 new = "" if tag == "delete" else names[ord(wanted[to])]
                 if (old, new) not in self.sample.kept:
@@ -147,7 +145,7 @@ class Residuals:
     def processes(self, options: Effects, caution: float = FEW) -> Iterator[Hope]:
         """The grammar with each operation as a process at this stage, under its best condition.
 
-        A word that it spoils counts `caution` times, for a later process may mend what it misses but not what it spoils.
+        A word that it spoils counts `caution` times, for a later process can only mend what it misses.
         """
         for option, effect in options.items():
             tokens = np.flatnonzero(effect.any(axis=0))

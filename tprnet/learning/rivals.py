@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from tprnet.grammar.conditions import holds
 from tprnet.grammar.landmarks import END, START
 from tprnet.grammar.probes import probe_stems
 from tprnet.grammar.prosody import annotate
@@ -17,7 +18,7 @@ from tprnet.learning.reshaping import Focus
 
 
 def find_rivals(best: Hypothesis) -> Iterator[Rival]:
-    """One rule or one test is another. It must do for each pair what the chosen one does, so only its own bits differ."""
+    """One rule or one test is another. It does for each pair what the chosen one does, so only its bits differ."""
     grammar, sample, costs = best.grammar(), best.sample, best.sample.costs
     inventory, first_case, seen = sample.inventory, 0, set[Rule]()
 
@@ -47,13 +48,11 @@ def find_rivals(best: Hypothesis) -> Iterator[Rival]:
         for at, case in enumerate(gate.cases):
             if case.when and best.tally(cell).reliabilities[at] >= CATEGORICAL and first_case < EVIDENCE // FEW:
                 whens: dict[tuple[bool, ...], Choice] = {}
-                for other in (case, *_other_conditions(best, cell, at)):
-                    whens.setdefault(
-                        tuple(all(test.holds(places) for test in other.when) for _, places in probes()), other
-                    )
-                for other in list(whens.values())[1:3]:
-                    odds = round(2 ** min(0, costs.condition(case.when) - costs.condition(other.when)), 3)
-                    yield Rival(grammar.rules.index(case.rule), case.rule, odds, first_case + at, other.when)
+                for choice in (case, *_other_conditions(best, cell, at)):
+                    whens.setdefault(tuple(holds(choice.when, places) for _, places in probes()), choice)
+                for choice in list(whens.values())[1:3]:
+                    odds = round(2 ** min(0, costs.condition(case.when) - costs.condition(choice.when)), 3)
+                    yield Rival(grammar.rules.index(case.rule), case.rule, odds, first_case + at, choice.when)
         first_case += len(gate.cases) or 1
 
 

@@ -92,7 +92,7 @@ class Sample:
         self.reading = Reading.exact(padded[firsts], self.symbols)
         self.landmarks = tuple(sorted(catalogues.landmarks(self.costs.units), key=self.costs.cut))
         self.numbers: dict[Cut, int] = {landmark: number for number, landmark in enumerate(self.landmarks)}
-        self.at, self.met, self.layer = map(cache, (self._at, self._met, self._layer))
+        self.at, self.met, self.layer = cache(self._at), cache(self._met), cache(self._layer)
         self.changed, self.source = cache(self._changed), cache(self._source)
 
     def stems_of(self, rows: Rows) -> Rows:
@@ -110,7 +110,7 @@ class Sample:
     def parts(
         self, pieces: Sequence[Piece], stems: Rows, moved: Mapping[Cut, Rows] = {}, spelled: bool = False
     ) -> list[Strings]:
-        """What each piece writes: as symbols, or `spelled` in letters. A cut that is `moved` falls at the gaps given."""
+        """What each piece writes: as symbols, or `spelled` in letters. A `moved` cut is at the gaps given."""
         found = []
         for piece in pieces:
             if isinstance(piece, Affix):
@@ -124,7 +124,8 @@ class Sample:
         return found
 
     def layout(self, rule: Rule, stems: Rows) -> Layout:
-        columns = [(np.full((len(stems), 1), START), 0, -1)]
+        origins: Any
+        columns: list[tuple] = [(np.full((len(stems), 1), START), 0, -1)]
         for number, (piece, morph) in enumerate(zip(rule.pieces, rule.morphs, strict=True)):
             if isinstance(piece, Affix):
                 symbols, origins = as_symbols(self.parts([piece], stems)[0]), -1

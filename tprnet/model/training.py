@@ -61,7 +61,7 @@ def as_words(outputs: Reading) -> Words:
 
 
 def as_rows(batch: Any) -> Any:
-    """A `DataLoader` gives a list of columns. Where two or three items could be rows too, stems are like their outputs."""
+    """A `DataLoader` gives a list of columns. Where they could be rows too, stems are like their outputs."""
     if (
         not isinstance(batch, list)
         or len(batch) not in (2, 3)

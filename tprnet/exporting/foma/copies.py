@@ -41,7 +41,7 @@ class Copier:
         usual = sorted(range(len(self.cuts)), key=lambda at: sum(each[at] for each in gaps))
         self.cuts, sizes = (
             [self.cuts[at] for at in usual],
-            Counter(map(script.inventory.class_of, script.inventory.segments)),
+            Counter[str](map(script.inventory.class_of, script.inventory.segments)),
         )
         shapes: dict[tuple[int, ...], list[set[tuple[str, ...]]]] = (
             {} if trials else {tuple(range(len(usual))): [set() for _ in range(len(usual) + 1)]}
@@ -95,7 +95,7 @@ class Copier:
         return script.define(self.name, "\n    .o. ".join([union(copies, "\n    | "), *(f"[{each}]" for each in last)]))
 
     def _plan(self, order: tuple[int, ...]) -> Iterator[tuple[int, int, bool]]:
-        """Each piece's stretches, and whether each is read in place. The first chance is taken that costs no long one its own."""
+        """Each piece's stretches, and whether each is read in place: at the first chance that skips no long one."""
         places: dict[Cut, int] = {
             START: 0,
             END: len(order) + 1,
@@ -116,7 +116,7 @@ class Copier:
             yield piece, at, placed
 
     def _written(self, stems: str, order: tuple[int, ...], marks: list[str], seam: str, notes: list[str]) -> str:
-        script, stretches, plan = self.script, self.orders[order], list(self._plan(order))
+        stretches, plan = self.orders[order], list(self._plan(order))
         guessed = sorted({at for _, at, placed in plan if not placed})
         finite = self.longest_copy is not None
         forms, length = prod(stretches[at].forms or 1 for at in guessed), sum(stretches[at].longest for at in guessed)

@@ -20,11 +20,11 @@ def noting_targets(name: str, when: Condition, properties: Properties) -> str:
 
 def changed(changes: Sequence[Change], notes: Mapping[Change, str], script: Script) -> str:
     """Any stretch, with the first change that fits made to each segment, and the changes' notes taken off."""
-    each_change = (
-        f"[{script.noted(notes[c])} .o. [Note:0]* {_mapping({s: c.operation.apply(s, script.inventory) for s in script.segments})}]"
-        for c in changes
-    )
-    return f"[{' .P. '.join([*each_change, '[[Note:0]* Segment]'])}]*"
+    options = []
+    for change in changes:
+        results = {segment: change.operation.apply(segment, script.inventory) for segment in script.segments}
+        options.append(f"[{script.noted(notes[change])} .o. [Note:0]* {_mapping(results)}]")
+    return f"[{' .P. '.join([*options, '[[Note:0]* Segment]'])}]*"
 
 
 def process(each: Process, script: Script, pieces: Sequence[tuple[str, str]]) -> str:

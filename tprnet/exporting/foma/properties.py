@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from itertools import product
+from operator import eq, lt
 
 from tprnet.exporting.foma.notation import Context, Script, Unwritable, union
 from tprnet.forms.classes import manner, sonority
@@ -75,7 +76,7 @@ class Properties:
                 if inventory.class_of(each) == "consonant"
             }
             falls = (
-                f"{script.among(s for s in ranks if ranks[s] == rank)} {script.among(s for s in ranks if ranks[s] < rank)}"
+                " ".join(script.among(s for s in ranks if stands(ranks[s], rank)) for stands in (eq, lt))
                 for rank in sorted(set(ranks.values()))
             )
             return [("X*", f"[[{consonant} X*] - [{union(falls)} X*]]")]

@@ -200,7 +200,7 @@ class _Writer:
         if copier.longest_copy is None:
             if self.subject.given is None:
                 raise InputError(
-                    f"Rule {number + 1} copies a stretch of any length, which no finite-state transducer can. {NEEDS_STEMS}"
+                    f"Rule {number + 1} copies a stretch of any length, which is not finite-state. {NEEDS_STEMS}"
                 )
             self.remarks.append(
                 f"Rule {number + 1} copies a stretch of any length, so it serves only the stems in Given."

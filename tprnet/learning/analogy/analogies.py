@@ -31,7 +31,7 @@ class Analogy(NamedTuple):
             return None
         return tuple(
             chain.from_iterable(part if isinstance(part[0], str) else form[part[0] : part[1]] for part in self.parts)
-        )  # type: ignore
+        )
 
 
 @lru_cache(maxsize=1 << 14)
@@ -88,7 +88,7 @@ def find_analogies(
 
 
 def _readings(pairs: Sequence[tuple[Segments, Segments]]) -> Iterator[tuple]:
-    """The makings of an analogy for each alignment. An added segment is fixed or copied, as it is in most alignments of that shape."""
+    """An analogy for each alignment. An added segment is fixed or copied, as in most alignments of that shape."""
     aligned = []
     for source, target in pairs:
         for length, first, start in _shared_runs(source, target):
@@ -111,7 +111,7 @@ def _options(source: Segments, added: Segments, near: range, shape: tuple[str, i
 
 
 def _shared_runs(source: Segments, target: Segments) -> list[tuple[int, int, int]]:
-    """The longest runs that two forms share and an analogy can keep: each one's length, and its start in either form."""
+    """The longest runs that two forms share and an analogy can keep: each one's length and two starts."""
     runs = []
     for first, segment in enumerate(source[: _REACH + 1]):
         for start, other in enumerate(target[: ORDINARY // 2]):

@@ -76,7 +76,7 @@ class CellCues:
                     sum(self._witness.get((g, t), cell.stem) == cell.stem for g in new) for t in (cell.tag, None)
                 ]
                 own.append([by_edits.pop(STEM, 0), max(by_edits.values(), default=0), len(new) / 2, *unheard, 0])
-            own.append([0] * (OWN_CUES - 1) + [_NONE])
+            own.append([0.0] * (OWN_CUES - 1) + [_NONE])
 
         own_cues = np.array(own, dtype=np.float32)
         own_cues[:, :2] = np.log1p(own_cues[:, :2] / FAINT)

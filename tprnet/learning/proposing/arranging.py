@@ -26,8 +26,8 @@ def arrange(sample: Sample, stems: Rows, pieces: Sequence[Piece], outputs: Strin
         covered = sum(np.maximum(sample.at(span.end) - sample.at(span.start), 0)[stems] for span in base)
         left_out = np.abs(sample.at(END)[stems] - covered).sum()
         parts = sample.parts(skeleton(Rule((*reading,))).pieces, stems)
-        edges = zip((0, -1), (np.strings.startswith, np.strings.endswith), strict=True)
-        changed = [1 - shows(outputs, parts[at]).mean() for at, shows in edges if is_base(reading[at])]
+        edges = {0: np.strings.startswith(outputs, parts[0]), -1: np.strings.endswith(outputs, parts[-1])}
+        changed = [1 - shown.mean() for at, shown in edges.items() if is_base(reading[at])]
         differs = (joined(sample.parts(reading, stems)) != written).any()
         return (
             differs,

@@ -57,9 +57,8 @@ def near_matches(lattice: Lattice, stems: Words, scores: Float[np.ndarray, "symb
         if not alive.any():
             break
         word, start, offset, best = word[alive], start[alive], offset[alive], best[alive]
-    device = lattice.first.device
-    word, start, end, offset, reached, score = (
-        torch.from_numpy(np.concatenate(each)).to(device) for each in zip(*found, strict=True)
+    words, starts, stops, offsets, reached, score = (
+        torch.from_numpy(np.concatenate(each)).to(lattice.first.device) for each in zip(*found, strict=True)
     )
-    first_gap, first_node = word * len(gaps), lattice.first[word]
-    return Matches(first_gap + start, first_gap + end, first_node + offset, first_node + reached, score[:, None])
+    first_gap, first_node = words * len(gaps), lattice.first[words]
+    return Matches(first_gap + starts, first_gap + stops, first_node + offsets, first_node + reached, score[:, None])

@@ -21,7 +21,7 @@ class Proposer:
     curve: list[float] = field(default_factory=list)  # the best restart's loss at each step of the first round
 
     def propose(self, focus: Focus, chain: Chain, focused: bool = False) -> list[Rule]:
-        """Train until enough restarts derive the pairs, or their cuts are still. Few pairs need more restarts to agree."""
+        """Train until enough restarts derive the pairs, or their cuts are still. Few pairs need more to agree."""
         sample, recipe = focus.sample, self.recipe
         stems, outputs = sample.words(sample.stems[focus.stems]), sample.words(focus.outputs)
         symbols = (
