@@ -1,6 +1,7 @@
 """The pictures in the docs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from matplotlib.figure import Figure
 
 from benchmarks import alignment, generalisation, harness, scaling
 from benchmarks.harness import Record
-from tprnet import ReduplicationNet, load_corpus
+from tprnet import Recipe, ReduplicationNet, load_corpus
 from tprnet.analysis import plots
 from tprnet.analysis.derivation import Grid
 from tprnet.errors import quietly
@@ -26,12 +27,13 @@ _STYLES = {
 }
 
 
-def draw_all(results: Path, folder: Path) -> None:
+def draw_all(results: Path, folder: Path, quick: bool = False) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     figures = {
         "scaling": _scaling(harness.stored("scaling", results)),
         "generalisation": _generalisation(harness.stored("generalisation", results)),
         "alignment": _alignment(harness.stored("alignment", results)),
+        "paper": _paper(quick),
         **{name: _corpus(name) for name in EXAMPLES},
     }
     for name, figure in figures.items():
@@ -85,6 +87,20 @@ def _alignment(records: list[Record]) -> Figure:
         for ax, grid in zip(row, grids, strict=False):
             plots.plot_grid(grid, ax)
     return figure
+
+
+def _paper(quick: bool) -> Figure:
+    """What Wilson's paper discusses, from the weights that his recipe leaves."""
+    recipe = Recipe.named("paper")
+    with quietly():
+        net = ReduplicationNet().fit(load_corpus("english-shm"), recipe=replace(recipe, steps=5) if quick else recipe)
+    derivation, figure = net.explain("breakfast"), Figure(figsize=(13, 8.5), layout="constrained")
+    axes = figure.subplot_mosaic("ab;cd;ee", height_ratios=(3, 4, 2))
+    plots.plot_cuts(derivation, axes["a"])
+    plots.plot_counts(derivation, axes["b"])
+    plots.plot_alignment(derivation, axes["c"])
+    plots.plot_curve(net, axes["d"])
+    return plots.plot_affix(derivation, axes["e"])
 
 
 def _corpus(name: str) -> Figure:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from tprnet.learning.recipes import Recipe
     from tprnet.net import ReduplicationNet
 
-__version__ = "0.6.0"
+__version__ = "0.7.0"
 __all__ = [
     "Analysis",
     "Corpus",

@@ -51,6 +51,7 @@ def in_words(process: Change | Process, inventory: Inventory, seen: Pairs = ()) 
     olds = list(dict.fromkeys(old for old, _ in seen))
     only = operation.old if isinstance(operation, Replace) else olds[0] if len(olds) == 1 else None
     target = _target(tests, inventory, only, isinstance(process, Change), isinstance(operation, Insert))
+    adjacent = _take_adjacency(operation, tests)
     context = _context(tests, inventory)
     shown = f" ({some((f'{spell([a])} → {spell([b])}' for a, b in seen[:3]), len(seen))})" * (len(seen) > 1)
     if isinstance(operation, Insert):
@@ -62,6 +63,7 @@ def in_words(process: Change | Process, inventory: Inventory, seen: Pairs = ()) 
     if isinstance(operation, Agree):
         what = " and ".join(dict.fromkeys(_AGREED.get(name, name) for name in _agreed(operation)))
         donor = terms.site(operation.path).replace("nearest ", "")
+        donor = donor.replace("the consonant", "a consonant right") if adjacent else donor
         return f"make {target} {f'agree in {what} with' if what else 'the same as'} {donor}{shown}{context}"
     if isinstance(operation, Replace | Become) or (len(seen) == 1 and isinstance(operation, Shift)):
         new = seen[0][1] if isinstance(operation, Shift) else operation.new
@@ -85,6 +87,11 @@ def in_notation(process: Change | Process, inventory: Inventory, seen: Pairs = (
     for steps, tests in sorted(places.items(), key=lambda item: (not item[0][0].endswith(" segment"), len(item[0]))):
         move, _, unit = steps[0].partition(" ")
         side = sides["next" if move == "next" else "previous"]
+        if steps == (f"{move} segment",) and (seam := Test(("here", *steps), SEAMS[move != "next"])) in tests:
+            side += ["+"] * (not side)
+            tests.remove(seam)
+        if not tests:
+            continue
         if unit == "segment":
             side += ["X"] * (len(steps) > 1 and not set(side) - {"+"}) + [_bundle(tests)]
         elif (tests[0].has, tests[0].truth) in (("segment", False), ("start", True), ("end", True)):
@@ -103,6 +110,16 @@ def in_notation(process: Change | Process, inventory: Inventory, seen: Pairs = (
     old = seen[0][0] if len({each for each, _ in seen}) == 1 and seen[0][0] else old
     context = " ".join([*sides["previous"][::-1], "_", *sides["next"]])
     return ", ".join([f"{old} → {new}" + f" / {context}" * (context != "_"), *remarks])
+
+
+def _take_adjacency(operation: object, tests: list[Test]) -> bool:
+    """Whether a test only asks that the donor of an agreement be the very next consonant. It is then taken out."""
+    if not isinstance(operation, Agree) or operation.path[1:] not in (("next consonant",), ("previous consonant",)):
+        return False
+    test = Test(("here", operation.path[1].replace("consonant", "segment")), "consonant")
+    found = test in tests
+    tests[:] = [each for each in tests if each != test]
+    return found
 
 
 def _agreed(operation: Agree) -> tuple[str, ...]:
@@ -193,6 +210,9 @@ def _context(tests: list[Test], inventory: Inventory) -> str:
     sides = {}
     for word, path in (("after", ("here", "previous segment")), ("before", ("here", "next segment"))):
         own = [test for test in tests if test.path == path and test.truth]
+        if [test.has for test in own] == [SEAMS[word == "after"]]:
+            sides[word] = "a morph boundary"
+            tests.remove(own.pop())
         if len(own) == 1 and (own[0].has[0] == "/" or own[0].has in (*_NOUNS, *MORPHS, *inventory.feature_names)):
             name = own[0].has
             sides[word] = _IN.get(name) or (terms.quoted(name[1:-1]) if name[0] == "/" else terms.one(terms.noun(name)))

@@ -230,4 +230,7 @@ def quality(name: str, inventory: Inventory, with_members: bool = True) -> str:
 
 
 def condition(tests: Condition, inventory: Inventory) -> str:
-    return " and ".join(_test(test, inventory) for test in tests)
+    """A subject that two tests share is named once."""
+    phrases = (_test(test, inventory).partition(" is ") for test in tests)
+    grouped = groupby(phrases, lambda phrase: phrase[0] + phrase[1])
+    return " and ".join(subject + " and ".join(phrase[2] for phrase in own) for subject, own in grouped)

@@ -139,7 +139,7 @@ class Costs:
             return ITEM * len(cut.weights)
         if cut in (START, END):
             return 0.0
-        is_onset = (cut.unit, cut.index) == ("vowel", 1)
+        is_onset = cut == Landmark("before", "vowel")
         fields = two_way(cut.includes_unit or is_onset or not cut.fewest_units) + two_way(
             not cut.margin or not cut.fewest_units
         )
