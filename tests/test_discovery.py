@@ -85,6 +85,11 @@ def test_another_script():
     ]
     found = discover([*words, "धीरे-धीरे", "गरम-गरम", "गाँव-गाँव"])
     assert {each.base for each in found.words} == {"धीरे", "गरम", "गाँव"}
+    kana = discover(["ひと", "とき", "ときどき", "くに", "くにぐに", "やま", "さま", "さまざま", "みず"])
+    assert {"とき", "くに"} <= {each.base for each in kana.words}
+    han = [chr(0x4E00 + 7 * number) for number in range(300)]
+    compounds = ("".join(random.Random(number).sample(han, 2)) for number in range(600))
+    assert {each.base for each in discover([*han, *compounds, *(each * 2 for each in han[:30])]).words} == set(han[:30])
 
 
 def test_the_repeats_are_those_that_slicing_finds():

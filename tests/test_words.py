@@ -28,12 +28,13 @@ TIER = (
 TIERS = {"ref@A": "one", "tx@A": "Araw-araw [she laughs]", "ft@A": "daily", "tx@B": "bata'."}
 FILES = {
     "text.txt": "“Araw-araw,” -- bata' (12)!",
+    "talk.txt": "A:\tAraw-araw ... ...\nB:\tbata' ... ...\n",
     "counts.txt": "   1 araw-araw\n   1 bata'\n",
-    "list.tsv": "id\tgloss\theadword\n1\tdaily\taraw-araw\n2\tchild\tbata'\n",
+    "list.tsv": "My words\nid\tgloss\theadword\n1\tdaily\taraw-araw\n2\tchild\tbata'\n",
     "list.csv": "araw-araw,1\nbata',1\n",
     "lexicon.lift": LIFT,
     "texts.flextext": FLEXTEXT,
-    "lexicon.txt": "\\_sh v3\r\n\\lx araw-araw\r\n\\ge daily\r\n\\xv ito\r\n\r\n\\lx bata'\r\n\\de a\r\nchild\r\n",
+    "lexicon.txt": "\\_sh v3\r\n\\lx araw-araw\r\n\\ge daily\r\n\\xv ito\r\n\r\n\\se bata'\r\n\\de a\r\nchild\r\n",
     "texts.sfm": "\\ref 1\n\\tx Araw-araw\nbata'.\n\\mb araw~araw\n\\ft daily\n",
     "session.eaf": f"<ANNOTATION_DOCUMENT>{''.join(map(TIER.format, TIERS, TIERS.values()))}</ANNOTATION_DOCUMENT>",
     "bank.conllu": "# text = x\n"

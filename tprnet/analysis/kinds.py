@@ -42,13 +42,20 @@ def kind(rule: Rule, stems: Sequence[Segments], inventory: Inventory) -> str:
         or _doubling(rule, words, inventory)
         or _partial_name(rule, words, side(copies[0]), inventory)
     )
-    wholes = (
-        {w.origin for w in word if w.piece in copies} == set(range(len(s)))
-        for s, word in zip(stems, words, strict=True)
-    )
-    if not _whole_name(rule, words) and len(words) > 2 and 2 * sum(wholes) > len(words):
-        name += " (total reduplication in most of these stems, which are short)"
+    if not _whole_name(rule, words):
+        name += _where_total(rule, stems, words, inventory)
     return name + "".join(f", with {'an' if each == 'infix' else 'a'} {each}" for each in dict.fromkeys(outer))
+
+
+def _where_total(rule: Rule, stems: Sequence[Segments], words: Sequence[Word], inventory: Inventory) -> str:
+    """A remark, if a partial copy takes in most of its stems whole."""
+    copies = [number for number, morph in enumerate(rule.morphs) if morph == "copy"]
+    copied = ({each.origin for each in word if each.piece in copies} for word in words)
+    partial = [word for word, stem, own in zip(words, stems, copied, strict=True) if len(own) < len(stem)]
+    if len(words) < 3 or 2 * len(partial) >= len(words):
+        return ""
+    shapes = Counter(_shape(rule, word, inventory) for word in partial).most_common(1)
+    return f" (total reduplication in short stems{''.join(f', else mostly {shape}' for shape, _ in shapes)})"
 
 
 def _whole_name(rule: Rule, words: Sequence[Word]) -> str | None:

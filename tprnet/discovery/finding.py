@@ -15,7 +15,7 @@ from tprnet.discovery.found import Discovery, Found
 from tprnet.discovery.patterns import Copy, find_patterns
 from tprnet.discovery.repeats import Repeats, find_repeats
 from tprnet.discovery.text import Text, numbered, total
-from tprnet.discovery.weighing import Beliefs, weigh
+from tprnet.discovery.weighing import Beliefs, bases_listed, weigh
 from tprnet.errors import InputError, warn
 from tprnet.files.reading import as_corpus
 from tprnet.files.vocabulary import Vocabulary
@@ -123,8 +123,9 @@ def _copies(text: Text, beliefs: Beliefs) -> list[Copy]:
     word, initial = text.word[repeats.start], text.is_start(repeats.start)
     if not len(repeats):
         return []
-    # Nothing in a word says which of two like halves is the copy. Its template's usual place does.
-    before = initial | (total(repeats.template, leaning) >= 0)
+    # Which half is the copy shows in the template's bases if the halves differ, and else in its usual place.
+    shown = total(repeats.template, np.subtract(*bases_listed(text, repeats), dtype=float))
+    before = np.where(shown, shown > 0, initial | (total(repeats.template, leaning) >= 0))
     for_base = total(numbered(word, text.without(repeats.start, repeats.middle)), chances)
     order = np.lexsort((chances, ~text.vowel[repeats.start] | initial, for_base))
     best, sums = dict(zip(word[order].tolist(), order.tolist(), strict=True)), np.bincount(word, chances).clip(max=1)

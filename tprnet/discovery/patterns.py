@@ -67,7 +67,7 @@ def find_patterns(copies: Sequence[Copy], inventory: Inventory, progress: Progre
     for _ in range(min(_FITS, len(groups))):
         left = {key: [at for at in own if names[at] == _OTHER] for key, own in groups.items()}
         del groups[key := max(left, key=lambda each: len(left[each]))]
-        if len(pairs := list(dict.fromkeys(cores[at][0] for at in left[key]))) < min(2, len(copies)):
+        if len(pairs := list(dict.fromkeys(cores[at][0] for at in left[key]))) < 1 + bool(patterns):
             break
         pairs = pairs[:: len(pairs) // _PAIRS + 1]
         rule = sharpened(prepare(Corpus.of(pairs), inventory), torch.device("cpu"), progress)

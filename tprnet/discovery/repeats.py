@@ -51,7 +51,7 @@ def find_repeats(text: Text) -> Repeats:
         for fixed in range(min(distance, _MOST_FIXED + 1)):
             if (copied := distance - fixed) > 2 or 2 * fixed <= _MOST_FIXED:
                 start = same[(run >= copied) & ~text.mark[same]]
-                start = start[text.vowel[start]] if distance == 1 else start  # a doubled consonant is a geminate
+                start = start[(text.vowel | text.syllable)[start]] if distance == 1 else start  # or it is a geminate
                 found.append(np.stack([start, np.full_like(start, copied), np.full_like(start, fixed)]))
     start, copied, fixed = np.hstack(found)
     return Repeats(

@@ -1,5 +1,6 @@
 """A list of words as one array of symbols, with a hash of any stretch of it."""
 
+import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -29,6 +30,7 @@ class Text:
         self.lengths, self.sites = words.lengths, np.flatnonzero(inside)
         kinds = list(map(inventory.class_of, inventory.segments))
         self.vowel, self.mark = (self.table([each == kind for each in kinds]) > 0 for kind in ("vowel", "mark"))
+        self.syllable = self.table([unicodedata.name(each[0], "").startswith("CJK") for each in inventory.segments]) > 0
         self._powers = np.cumprod(np.append(np.uint64(1), np.full(sizes.max() + 1, _BASE)))
         # Each place has the hash of its word up to there, with the first symbol the least significant.
         terms = self.symbols.astype(np.uint64) * self._powers[(places - self.starts[self.word]).clip(min=0)] * inside

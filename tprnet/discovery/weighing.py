@@ -26,21 +26,22 @@ class Beliefs(NamedTuple):
 
 def weigh(text: Text, repeats: Repeats, given: Bool[np.ndarray, "repeat"]) -> Beliefs:
     """The repeats that are `given` are copies."""
-    listed, chance = text.lists(text.without(repeats.start, repeats.middle)), listed_by_chance(text, repeats)
-    plain = (repeats.copied > 2) & (repeats.fixed == text.mark[repeats.start + repeats.copied])  # or with a hyphen
+    listed, chance = np.any(bases_listed(text, repeats), axis=0), listed_by_chance(text, repeats)
+    is_long = (repeats.copied > 2) | text.syllable[repeats.start]
+    plain = is_long & (repeats.fixed == text.mark[repeats.start + repeats.copied])  # or with a hyphen
     kept = plain | _has_bases(text, repeats, listed - chance, chance) | (total(repeats.template, given) > 0)
     repeats, listed, chance, plain, given = repeats[kept], listed[kept], chance[kept], plain[kept], given[kept]
     if not len(repeats):
         return Beliefs(repeats, np.zeros(0), np.zeros(0), listed)
 
     # A vowel that recurs alone may be harmony, so it is no evidence.
-    trust = np.where(repeats.copied > 1, 1, ~text.vowel[repeats.start] / _ALLITERATION)
+    trust = np.where((repeats.copied > 1) | plain, 1, ~text.vowel[repeats.start] / _ALLITERATION)
     unlikely = 1 + trust * np.expm1(surprise(text, repeats).clip(max=50))
     sides = [Side(text, repeats, from_start) for from_start in (True, False)]
     word, kind = text.word[repeats.start], numbered(repeats.template, sides[0].inner & sides[1].inner)
     # A doubled vowel may be length. It is a copy only as one case of CV copying, for which it does not speak.
-    votes = (repeats.middle > repeats.start + 1) + _EXAMPLE * given
-    beliefs = np.tile(np.where(listed, 1 - chance, 1 / 3) / 2, (2, 1))
+    votes = ((repeats.middle > repeats.start + 1) | plain) + _EXAMPLE * given
+    beliefs = np.tile((listed * (1 - chance)).clip(min=1 / 3) / 2, (2, 1))
     beliefs /= np.maximum(total(word, beliefs.sum(axis=0)), 1)
     for _ in range(_ROUNDS):
         share = _listed_share(kind, beliefs.sum(axis=0), listed, chance)
@@ -51,6 +52,11 @@ def weigh(text: Text, repeats: Repeats, given: Bool[np.ndarray, "repeat"]) -> Be
         odds[:, given] = (odds[:, given] + 1e-9) * 1e40
         beliefs = odds / (1 + total(word, odds.sum(axis=0)))
     return Beliefs(repeats, beliefs.sum(axis=0), beliefs[0] - beliefs[1], listed)
+
+
+def bases_listed(text: Text, repeats: Repeats) -> Bool[np.ndarray, "2 repeat"]:
+    """Whether a word is left without the first half, and without the second. They differ only if the halves do."""
+    return np.array([text.lists(text.without(repeats.start + n, repeats.middle + n)) for n in (0, repeats.copied)])
 
 
 def _has_bases(

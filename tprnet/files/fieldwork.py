@@ -45,7 +45,7 @@ def read_toolbox(name: str, lines: Lines, field: str | None, words: Vocabulary) 
         return f"Toolbox text, from \\{chosen}"
     entries: list[tuple[int, str, dict[str, str]]] = []
     for number, marker, value in fields:
-        if marker == chosen:
+        if marker == chosen or (marker, field) == ("se", None):  # a subentry is often a derived word
             entries.append((number, " ".join(value), {}))
         elif entries and marker in _GLOSSES:
             entries[-1][2].setdefault(marker, " ".join(value))

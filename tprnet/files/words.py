@@ -2,21 +2,17 @@
 
 import os
 import re
-from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
 from tprnet.errors import InputError
 from tprnet.files import fieldwork, sources, xml_formats
-from tprnet.files.headings import cell_at, named_column, role_of, words_of
-from tprnet.files.tables import read_table
 from tprnet.files.vocabulary import Vocabulary
-from tprnet.files.workbooks import NotText, is_workbook
-from tprnet.forms.likeness import NUMBER
+from tprnet.files.word_tables import read_word_table
+from tprnet.files.workbooks import is_workbook
 
 _HEAD = 40  # lines that decide the format
-_WORD_HEADINGS = "headword word wordform form lexeme lx entry token type text sentence utterance transcription"
 _COUNTED = re.compile(r"\s*(?:(\d+) +(\S+)|(\S+) +(\d+))\s*")
 
 
@@ -56,7 +52,7 @@ def _read(name: str, file: IO[Any], field: str | None, encoding: str | None, wor
     if suffix in xml_formats.SUFFIXES or re.match(rb"(\xef\xbb\xbf)?\s*<(\?xml|lift|document|ANNOTATION_DOC)", start):
         return xml_formats.read_xml(name, file, field, words)
     if is_workbook(start):
-        return _read_table(sources.named(file.read(), name), field, encoding, words)
+        return read_word_table(sources.named(file.read(), name), field, encoding, words)
     lines = sources.text_lines(name, file, encoding, wrapped=True)
     head = list(islice(lines, _HEAD))
     filled, lines = [line for _, line in head if line.strip() and line[0] != "#"], chain(head, lines)
@@ -65,7 +61,7 @@ def _read(name: str, file: IO[Any], field: str | None, encoding: str | None, wor
     if filled and filled[0][0] == "\\":
         return fieldwork.read_toolbox(name, lines, field, words)
     if suffix in (".tsv", ".csv") or 2 * sum("\t" in line.strip() for line in filled) > len(filled):
-        return _read_table(sources.named("\n".join(line for _, line in lines).encode(), name), field, None, words)
+        return read_word_table(sources.named("\n".join(line for _, line in lines).encode(), name), field, None, words)
     if field:
         raise InputError(f"{name} is plain text, which has no field {field!r}. Leave out --field.")
     if filled and all(map(_COUNTED.fullmatch, filled)):
@@ -76,47 +72,3 @@ def _read(name: str, file: IO[Any], field: str | None, encoding: str | None, wor
         return "words with their counts"
     words.add_text(lines)
     return "plain text"
-
-
-def _read_table(file: IO[bytes], field: str | None, encoding: str | None, words: Vocabulary) -> str:
-    table = read_table(file, encoding, spaces_separate=False)
-    head = list(islice(rows := (row for row in table.rows if row[1][0][:1] != "#"), _HEAD))
-    top, body = head[0][1] if head else (), [cells for _, cells in head[1:] or head]
-    width = max((len(cells) for _, cells in head), default=0)
-    numeric = [c for c in range(width) if all(NUMBER.fullmatch(cell_at(cells, c) or "0") for cells in body)]
-    known = [c for heading in _WORD_HEADINGS.split() for c, cell in enumerate(top) if words_of(cell) == [heading]]
-    named = [c for c, cell in enumerate(top) if cell.casefold() == (field or "").casefold() != ""]
-    has_header = (
-        bool(known or named)
-        or (width > 1 and any(map(role_of, top)))
-        or any(not NUMBER.fullmatch(cell_at(top, c) or "0") for c in numeric)
-    )
-    if field and not (named or (field.isdecimal() and 0 < int(field) <= width)):
-        raise InputError(f"{table.name} has no column {field!r}. Its first row is: {', '.join(top)}.")
-    stem = named_column("stem", top) if has_header else None
-    others = (c for c in range(width) if c not in numeric and not (has_header and role_of(cell_at(top, c))))
-    column = (
-        next(chain(named, [int(field) - 1] if field and not named else known, [stem] * (stem is not None), others), 0)
-        or 0
-    )
-    gloss, count = (named_column(role, top, [column]) if has_header else None for role in ("gloss", "count"))
-    count = count if has_header or not numeric else numeric[-1]
-
-    def entries() -> Iterator[tuple[int, Any]]:
-        return (
-            (line, cells)
-            for line, cells in chain(head[has_header:], rows)
-            if type(cell_at(cells, column)) is not NotText
-        )
-
-    if sum(cell_at(cells, column).count(" ") for cells in body) > len(body):  # they are sentences
-        words.add_text((line, cell_at(cells, column)) for line, cells in entries())
-    for line, cells in entries() if not words else ():
-        times = "" if count is None else re.sub("[, ]", "", cell_at(cells, count))
-        words.add(
-            cell_at(cells, column),
-            line,
-            "" if gloss is None else cell_at(cells, gloss),
-            int(times) if times.isdecimal() else 1,
-        )
-    return f"a table, from column {column + 1}" + f" ({cell_at(top, column)})" * has_header
