@@ -3,13 +3,13 @@
 import re
 import tempfile
 import time
-from itertools import groupby
 from pathlib import Path
 
 from benchmarks import harness, phonology
 from benchmarks.foma_runner import Compiled
 from benchmarks.harness import Record
 from tprnet import Corpus, InputError, ReduplicationNet, load_corpus, read_corpus
+from tprnet.exporting.subject import runs
 from tprnet.files.reading import BUNDLED
 from tprnet.grammar.probes import probe_stems
 
@@ -29,12 +29,13 @@ def checked(net: ReduplicationNet, count: int) -> Record:
     inventory, analysis = net.inventory, net.describe()
     seen = [inventory.split(stem) for stem in net.training_pairs.stems]
 
-    def runs(stem: tuple[str, ...]) -> set[tuple[str, int]]:
-        return {(kind, len(list(run))) for kind, run in groupby(map(inventory.class_of, stem))}
-
-    longest = dict(sorted(run for stem in seen for run in runs(stem)))
+    longest = dict(sorted(run for stem in seen for run in runs(map(inventory.class_of, stem))))
     made_up = (s for s in probe_stems(seen, inventory, 4 * count, seed=7) if inventory.split(inventory.spell(s)) == s)
-    stems = [inventory.spell(s) for s in made_up if all(size <= longest.get(kind, 0) for kind, size in runs(s))][:count]
+    stems = [
+        inventory.spell(s)
+        for s in made_up
+        if all(size <= longest.get(kind, 0) for kind, size in runs(map(inventory.class_of, s)))
+    ][:count]
     try:
         script, needs_stems = analysis.export("foma"), False
     except InputError:

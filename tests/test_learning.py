@@ -92,6 +92,11 @@ def test_typos_do_not_bend_the_rule(name):
     assert (len(net.describe().rules), len(net.exceptions), net.score(corpus[100:])) == (1, 10, 1)
 
 
+def test_like_typos_in_a_large_list_make_no_rule():
+    net = fit(corrupted(PATTERNS["infix"].corpus(1300, seed=0)[:1000], 0.1, seed=0))
+    assert len(net.describe().rules) == 1
+
+
 def test_a_long_affix_is_learned():
     affix = "pinakamakapangyarihangtao"
     stems = Language().stems(40)

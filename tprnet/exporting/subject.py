@@ -1,7 +1,7 @@
 """What an export is made from."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, groupby
@@ -42,8 +42,8 @@ class Subject:
         """Of each class of segment; two, with no stems to go by. Two vowels and a mark are always allowed."""
         found = dict.fromkeys(("consonant", "vowel", "mark"), 0 if self.seen or self.given else 2)
         for shape in {tuple(map(self.inventory.class_of, stem)) for stem in chain(self.seen, self.given or ())}:
-            for kind, run in groupby(shape):
-                found[kind] = max(found[kind], len(list(run)))
+            for kind, size in runs(shape):
+                found[kind] = max(found[kind], size)
         return found | {"vowel": max(found["vowel"], 2), "mark": max(found["mark"], 1)}
 
     @cached_property
@@ -70,8 +70,15 @@ class Subject:
             ):
                 kind = chance.choice([each for each in kinds if each != kind])
                 stem += chance.choices(own[kind], k=chance.choice(sizes[kind]))
-            stems.append(tuple(stem))
+            stems += [tuple(stem)] * all(size <= most[its] for its, size in runs(map(self.inventory.class_of, stem)))
         return [(stem, annotate(stem, self.inventory)) for stem in dict.fromkeys(stems) if stem]
+
+
+def runs(kinds: Iterable[str]) -> set[tuple[str, int]]:
+    """The runs of each class of segment, with their lengths. A mark does not break up a cluster."""
+    shape = list(kinds)
+    marks = {(kind, len(list(run))) for kind, run in groupby(shape) if kind == "mark"}
+    return marks | {(kind, len(list(run))) for kind, run in groupby(each for each in shape if each != "mark")}
 
 
 def tag_symbols(tags: str | None) -> list[str]:

@@ -19,6 +19,7 @@ from tprnet.grammar.exceptions import distances
 from tprnet.grammar.processes import Process
 from tprnet.grammar.rules import UNCHANGED, Affix, Case, Grammar, Rule, Tendency
 from tprnet.layers import Reading
+from tprnet.learning.recipes import STRAY
 from tprnet.learning.sample import Rows, Sample, Strings, as_symbols, drawn, joined, unframed
 
 Processes = tuple[Process, ...]
@@ -188,10 +189,11 @@ class Hypothesis:
         )
 
     def without_idle_cases(self) -> "Hypothesis":
-        """A case that derives no pair can still bring exceptions nearer, but it is no part of a grammar."""
+        """A case that derives no pair, or a few stray ones, can bring exceptions nearer. It is no part of a grammar."""
         gates = {}
         for cell, gate in self.gates.items():
-            cases = [gate.cases[at] for at in np.unique(self.tally(cell).taken[~self.left(cell)])] or gate.cases[-1:]
+            hits, least = np.bincount(self.tally(cell).taken), STRAY * len(cell) * (cell.tags is None)
+            cases = [c for c, n in zip(gate.cases, hits, strict=False) if n > least * (not c.when)] or gate.cases[-1:]
             gates[cell] = Gate(
                 (*cases[:-1], Choice(cases[-1].rule)) if cases and all(case.when for case in cases) else tuple(cases)
             )

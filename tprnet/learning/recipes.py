@@ -16,6 +16,7 @@ USUAL = 0.6  # the prior on the commoner value of a two-way choice, so that ties
 ITEM = 4.0  # one more case, change or process, or one more place for a condition to look at
 CATEGORICAL = 0.8  # the reliability from which a case is a rule of the language, and not a rate
 VARIATION = 10.0  # a rate costs about as much as a test, or a few pairs would never earn their condition
+STRAY = 0.01  # so small a share of a list may be like typos, unless a condition picks it out
 TENDENCIES = 12  # the most that a reader can take in
 SPREAD = 0.7  # of a tendency's weight, in log odds
 HEDGE = 0.25  # the share of its test's bits that a tendency pays: a weight that is held near 0 risks little

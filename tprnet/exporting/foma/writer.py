@@ -181,11 +181,8 @@ class _Writer:
     def _stem(self) -> str:
         script = self.script
         script.heading("The stems within the bound.")
-        runs = (
-            f"{script.having(kind)}^{most + 1}"
-            for kind, most in self.subject.longest_runs.items()
-            if kind in self.bounded
-        )
+        runs = [f"{script.having(kind)}^{self.subject.longest_runs[kind] + 1}" for kind in self.bounded]
+        runs[0] = f"[{runs[0]}]/{script.having('mark')}" if runs[1:] else runs[0]
         return script.define("stem", f"{union(map(symbol, self.inventory.segments))}+ - ${union(runs)}")
 
     def _condition(self, when: Condition) -> str:
