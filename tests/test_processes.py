@@ -68,3 +68,14 @@ def test_a_hypothesis_with_a_process_gets_its_bits(here):
     (here / "mine.json").write_text(tprnet("describe", "data.json", "--json").out)
     bits = tprnet("evaluate", "data.tsv", "--model", "data.json", "--grammar", "mine.json").out.splitlines()[-1]
     assert bits.startswith("Bits") and len({word for word in bits.split() if word.isdecimal()}) == 1
+
+
+def test_any_grammar_can_be_described_explained_and_exported():
+    for seed in range(12):
+        grammar, stems = random_grammar(random.Random(seed)), list(map("".join, random_stems(random.Random(seed), 8)))
+        words = ReduplicationNet.from_grammar(grammar, inventory=INVENTORY).predict(stems)
+        pairs = [pair for pair in zip(stems, words, strict=True) if pair[1]]
+        net = ReduplicationNet.from_grammar(grammar, pairs, inventory=INVENTORY)
+        analysis = net.describe()
+        assert "explain" in analysis.text(full=True) and all(analysis.export(to) for to in ("flex", "latex"))
+        assert all(str(each).startswith(each.stem) for each in net.explain(stems[:3]))

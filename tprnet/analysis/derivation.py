@@ -75,7 +75,7 @@ def morphs(rule: Rule, written: Sequence[Written], stem: Form, segmenter: Segmen
     stems = [at for at, ((role, _), _) in enumerate(parts) if role == "stem"] or [0]
     found: list[Morph] = []
     for at, ((role, number), part) in enumerate(parts):
-        place: Any = "" if role == "stem" else "before" if at < stems[0] else "after" if at > stems[-1] else "inside"
+        place: Any = "" if role == "stem" else "before" if at <= stems[0] else "after" if at > stems[-1] else "inside"
         if (
             0 < at < len(parts) - 1
             and rule.is_infix_in_copy(number)

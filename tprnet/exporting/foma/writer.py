@@ -137,7 +137,7 @@ class _Writer:
         """A transducer on segments for each tag whose gate can be written."""
         segmenter, script, gates = self.inventory.segmenter, self.script, {}
         if segmenter.anchored or (segmenter.signs and scripts.has_signs("".join(script.segments))):
-            raise Unwritable("the spelling of sounds as signs")
+            raise Unwritable("a syllabic script, or segments that are tied to a word's edge")
         for tags in self.subject.cells:
             try:
                 gates[tags] = branches(self.grammar, tags)
