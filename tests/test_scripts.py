@@ -150,7 +150,7 @@ def test_a_script_without_vowels_gets_no_advice_and_no_talk_of_them(here):
     stems = ["高兴", "干净", "漂亮", "清楚", "明白", "安静", "快乐", "认真"]
     pairs = [(stem, stem[0] * 2 + stem[1] * 2) for stem in stems]
     text = str(ReduplicationNet().fit(pairs).describe())
-    assert "vowel" not in text and "consonant" not in text
+    assert "vowel" not in text and "consonant" not in text and "AABB reduplication" in text
     (here / "aabb.tsv").write_text("".join(f"{stem}\t{output}\n" for stem, output in pairs))
     assert tprnet("fit", "aabb.tsv").err == ""
 

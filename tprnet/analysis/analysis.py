@@ -75,7 +75,7 @@ class Analysis(Findings):
         return shown("\n".join([*first, *Outline(self, max(most, _SHOWN)).exceptions(), *last]))
 
     def _doubts(self, questions: list[Question], made_up: bool, most: int) -> list[str]:
-        if not self.rivals:
+        if not self.rivals or (made_up and not questions):  # they differ on no possible stem
             return []
         listed = list(zip(self.rivals, self.rival_texts, strict=True))[: -(-most // 3)]
         several = len({case.rule for case in self.grammar.cases}) > 1

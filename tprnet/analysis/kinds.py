@@ -59,18 +59,19 @@ def _where_total(rule: Rule, stems: Sequence[Segments], words: Sequence[Word], i
 
 
 def _whole_name(rule: Rule, words: Sequence[Word]) -> str | None:
+    def is_aabb(word: Word) -> bool:
+        order = [each.origin for each in word if each.origin is not None]
+        size = len(set(order))
+        return any(order == [*range(at)] * 2 + [*range(at, size)] * 2 for at in range(1, size))
+
+    if 2 * sum(map(is_aabb, words)) > len(words):
+        return "AABB reduplication"
     copies = [span for span in rule.spans if span.reduplicant]
     if all((span.start, span.end) == (START, END) for span in copies):
         return "triplication" if len(copies) == 2 else "total reduplication"
     if overwriting([piece for piece in rule.pieces if piece.reduplicant and not is_separator(piece)]):
         return "echo reduplication"
-    orders = ([each.origin for each in word if each.origin is not None] for word in words)
-
-    def is_aabb(order: list[int]) -> bool:
-        size = len(set(order))
-        return any(order == [*range(at)] * 2 + [*range(at, size)] * 2 for at in range(1, size))
-
-    return "AABB reduplication" if 2 * sum(map(is_aabb, orders)) > len(words) else None
+    return None
 
 
 def _doubling(rule: Rule, words: Sequence[Word], inventory: Inventory) -> str | None:

@@ -138,6 +138,7 @@ class Outline:
             yield f"  {words}, where X is:"
             for number in family:
                 affix = found.inventory.segmenter.spell_part(found.rules[number].rule.pieces[slot].segments)  # type: ignore[union-attr]
+                affix = affix if affix.strip(" -") == affix else f"‘{affix}’"
                 yield f"    {affix} (rule {number + 1}): {self._example(number)}."
         yield from (f"  {line}" for line in rule.weight_lines)
 

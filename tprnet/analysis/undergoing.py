@@ -46,21 +46,19 @@ def alternations(grammar: Grammar, inventory: Inventory, pairs: Sequence[tuple[E
         shown, example = [two for two, _ in seen[each].most_common()], ""
         if each in examples:
             rule, before, after, pair = min(examples[each][:20], key=lambda one: abs(len(one[2]) - 8))
-            example = " → ".join(
-                leipzig(morphs(rule, word, pair.stem, inventory.segmenter)) for word in (before, after)
-            )
+            cut = [leipzig(morphs(rule, word, pair.stem, inventory.segmenter)) for word in (before, after)]
+            example = " → ".join(cut if cut[0] != cut[1] else [_spelled(word, inventory) for word in (before, after)])
         where = _scope(grammar, gated, each) if isinstance(each, Change) else ""
         words, notation = in_words(each, inventory, shown), in_notation(each, inventory, shown)
         yield Alternation(each, words, notation, where, example, len(examples[each]), tuple(exceptions[each]))
 
 
 def _scope(grammar: Grammar, gated: list[int], change: Change) -> str:
+    plain = {grammar.rules[number] for number in gated}  # a rule's exempt twin goes by that rule's number
+    gated = [n for n in gated if not grammar.rules[n].exempt or replace(grammar.rules[n], exempt=False) not in plain]
     having = [number for number in gated if change in grammar.rules[number].changes]
     parts = dict.fromkeys(scope(grammar.rules[number], change) for number in having)
-    shown = {replace(grammar.rules[number], exempt=False) for number in gated}
-    rules = f" of rule{'s' * (len(having) > 1)} {', '.join(str(n + 1) for n in having)}" * (
-        len(having) < len(gated) and len(shown) > 1
-    )
+    rules = f" of rule{'s' * (len(having) > 1)} {', '.join(str(n + 1) for n in having)}" * (len(having) < len(gated))
     if list(parts) == ["the copy and the base"]:
         return f"before the copy{rules} is made, so that it shows in both (overapplication)"
     return f"in {' or '.join(parts)}{rules}"

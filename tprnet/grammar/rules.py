@@ -107,7 +107,7 @@ class Rule:
         """Whether a piece is an affix between two halves of one copy, as in `b<um>i~bili`."""
         match self.pieces[number - 1 : number + 2] if number else ():
             case (Span(end=end, reduplicant=True), Affix(), Span(start=start, reduplicant=True)):
-                return end == start
+                return end == start or start == Landmark("before", "vowel")  # or a simplified onset
         return False
 
     @property
