@@ -19,7 +19,7 @@ from tprnet.learning.proposing.restarts import CHAINS
 
 NOTHING, DESCENT = "nothing", "descent, for an aligner"
 MOVES = (
-    "cut,affix,parting,variant,propose rule,drop case,replace rate,add tendencies,"
+    "cut,affix,parting,variant,propose rule,replace rate,add tendencies,"
     "process,change,revise process,drop process,merge,exemption,digraph"
 )
 REMOVED = (NOTHING, DESCENT, *(chain.name for chain in CHAINS), *MOVES.split(","))

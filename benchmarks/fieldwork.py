@@ -4,7 +4,7 @@ from benchmarks import lists
 
 
 def main(arguments: list[str] | None = None) -> None:
-    lists.main("fieldwork", ("tprnet", "gru+dot"), __doc__, arguments)
+    lists.main("fieldwork", ("tprnet",), __doc__, arguments)
 
 
 if __name__ == "__main__":

@@ -103,6 +103,11 @@ def test_a_long_affix_is_learned():
     assert fit([(stem, stem + affix + stem) for stem in stems]).predict("bulo") == f"bulo{affix}bulo"
 
 
+def test_four_copies_of_a_long_stem_are_learned():
+    stems = Language(20, 12, 16).stems(30)
+    assert fit([(stem, stem * 4) for stem in stems]).predict("bulo") == "bulo" * 4
+
+
 def test_one_or_two_pairs_are_enough():
     assert fit([("kaldiŋ", "kalkaldiŋ")]).predict("dalik") == "daldalik"
     assert fit([("talk", "talkshmalk"), ("brat", "bratshmat")]).predict("klam") == "klamshmam"

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -88,6 +89,7 @@ class Focus:
         if kind == "affix":
             yield from (replace(rule, pieces=pieces) for pieces in self._respelled(rule.pieces, most) if pieces)
             yield from self.thawed(rule)
+            yield from _with_span_repeated(rule) if self.edits(rule.pieces).all() else ()
             return
         if kind == "cut":
             shapes = [(shape, np.arange(len(self._gaps))[None]) for shape in _with_cut_opened(rule)]
@@ -244,3 +246,16 @@ def _with_span_parted(rule: Rule) -> list[Rule]:
         _with(rule, at, replace(span, end=_HOLES[0]), replace(span, start=_HOLES[1]))
         for at, span in spans * (len(spans) <= FEW)
     ]
+
+
+def _with_span_repeated(rule: Rule) -> list[Rule]:
+    """What the outputs have besides may be more copies. With long stems, one at a time comes no nearer."""
+    spans = [(at, piece) for at, piece in enumerate(rule.pieces) if isinstance(piece, Span)]
+    return [_with(rule, at, *[span] * times) for at, span in spans for times in range(2, FEW + 1)]
+
+
+def with_spans_joined(rule: Rule) -> Iterator[Rule]:
+    """Parting undone, for a process may now delete what the cuts skip."""
+    for at, (left, right) in enumerate(pairwise(rule.pieces)):
+        if isinstance(left, Span) and isinstance(right, Span) and left.reduplicant == right.reduplicant:
+            yield replace(rule, pieces=(*rule.pieces[:at], replace(left, end=right.end), *rule.pieces[at + 2 :]))

@@ -60,17 +60,15 @@ class Search:
         best = best if best is split else self._grown(best)
         best = self.improved(best, self._allowed(moves.revise_process, moves.drop_process)).without_idle_cases()
         if "exemption" not in moves.without and (excused := moves.excuses(best)) is not best:
-            best = min(
-                best, self.improved(excused, [moves.drop_process, self.in_each_cell(moves.drop_case)]), key=_bits
-            )
+            best = min(best, self.improved(excused, [moves.drop_process]), key=_bits)
         best = self.improved(best, [self.in_each_cell(moves.replace_rate)])
         return self.improved(best, [self.in_each_cell(moves.add_tendencies)])
 
     def _grown(self, now: Hypothesis) -> Hypothesis:
         moves = self.moves
         additions = rather(self.once_in_each_cell(moves.add_case, moves.propose_rule), moves.add_process)
-        tidying = self.in_each_cell(moves.drop_case, moves.reshape_rule)
-        return self.improved(now, [tidying, additions, *self._allowed(moves.drop_process)])
+        reshaping = self.in_each_cell(moves.reshape_rule)
+        return self.improved(now, [reshaping, additions, *self._allowed(moves.drop_process)])
 
     def _merged(self, best: Hypothesis, cell: Cell, target: Rule) -> Hypothesis:
         """Give each rule's pairs in turn to `target`, with the processes that they need. A step may cost bits."""

@@ -32,7 +32,7 @@ def extensions(now: Hypothesis, cell: Cell, rules: Iterable[Rule]) -> Iterator[H
         saved = stakes @ raw.exact + bool(now.processes) * cell.weights @ np.maximum(tally.row_bits + raw.near, 0)
         return saved - ITEM - (rule not in now.paid) * cell.sample.costs.rule(rule)
 
-    hopes = {rule: hope(rule) for rule in (*own, *rules)}
+    hopes = {rule: hope(rule) for rule in (*own, *rules) if [rule] != own}  # a condition chooses between rules
     ranked = (rule for rule in sorted(hopes, key=lambda rule: -hopes[rule])[: 2 * FEW] if hopes[rule] > 0)
     default, seen = next(at for at, case in enumerate(cases) if not case.when), set[bytes]()
     for rule in (rule for rule in ranked if len(seen) <= FEW):
@@ -77,7 +77,7 @@ def _gain(sums: Float[np.ndarray, "3 *option"], weight: float) -> Float[np.ndarr
     return saved + right * np.log2(share) + wrong * np.log2(1 - share) - VARIATION * (share < CATEGORICAL)
 
 
-def reductions(now: Hypothesis, cell: Cell) -> Iterator[Hypothesis]:
+def _reductions(now: Hypothesis, cell: Cell) -> Iterator[Hypothesis]:
     """Without one case, or with one test or a whole condition less, or with two neighbours swapped."""
     cases = now.gates[cell].cases
     for at, case in enumerate(cases):
@@ -90,6 +90,6 @@ def reductions(now: Hypothesis, cell: Cell) -> Iterator[Hypothesis]:
 
 
 def tidied(now: Hypothesis, cell: Cell) -> Hypothesis:
-    while (best := min(reductions(now, cell), key=lambda each: each.bits, default=now)).bits < now.bits:
+    while (best := min(_reductions(now, cell), key=lambda each: each.bits, default=now)).bits < now.bits:
         now = best
     return now
