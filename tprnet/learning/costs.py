@@ -158,4 +158,7 @@ class Costs:
         if isinstance(operation, Agree):
             features = min(_rank(operation.features, each) for each in catalogues.AGREEMENTS.values())
             return bits + features + min(_rank(operation.path, each) for each in catalogues.DONORS.values())
+        if isinstance(operation, Replace) and len(set(map(self.inventory.class_of, astuple(operation)))) > 1:
+            old, new = map(self.inventory.features_of, astuple(operation))
+            bits += 2 * len(old ^ new)  # only a consonant and a vowel that are alike are apt to alternate
         return bits + self.segment * len(astuple(operation))  # type: ignore[call-overload]

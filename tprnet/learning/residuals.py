@@ -289,7 +289,6 @@ def _operations(old: str, new: str, inventory: Inventory) -> Iterator[Option]:
         yield from (*_operations(old, plain, inventory), *_operations(plain, new, inventory))
     if not fitting:
         general = [Shift(tuple(sorted(after - before)), tuple(sorted(before - after)))] * (len(before ^ after) <= FEW)
-        fitting = [
-            operation for operation in (*general, Become(inventory.bare(new))) if operation.apply(old, inventory) == new
-        ]
+        general += [Become(inventory.bare(new))] * (inventory.class_of(old) == inventory.class_of(new))
+        fitting = [operation for operation in general if operation.apply(old, inventory) == new]
     yield from (Option(operation, inventory.class_of(old)) for operation in (*fitting, Replace(old, new)))

@@ -36,7 +36,7 @@ def tilted(now: Hypothesis, cell: Cell) -> Iterator[Hypothesis]:
             curve = curve * (1 - curve / (total + 1 / SPREAD**2))  # the rules' overall odds will make up for the rest
             return (log2(e) / 2 * slope**2 / (curve + 1 / SPREAD**2)).sum(axis=0).reshape(sums.shape[1:]) / weight**0.5
 
-        found = tests.best(reached[rows], np.vstack([slopes, curves]), gain, depth=2, price=HEDGE, bounded=False)
+        found = tests.best(reached[rows], np.vstack([slopes, curves]), gain, depth=1, price=HEDGE, bounded=False)
         if found.gain <= 0 or found.condition in conditions:
             return
         conditions.append(found.condition)
