@@ -77,10 +77,14 @@ class Analysis(Findings):
     def _doubts(self, questions: list[Question], made_up: bool, most: int) -> list[str]:
         if not self.rivals or (made_up and not questions):  # they differ on no possible stem
             return []
-        listed = list(zip(self.rivals, self.rival_texts, strict=True))[: -(-most // 3)]
+        rivals = zip(self.rivals, self.rival_texts, strict=True)
+        reworded = [(rival, text) for rival, text in rivals if text != self.rules[rival.rule].text]
+        listed = reworded[: -(-most // 3)]
+        if not listed:
+            return []
         several = len({case.rule for case in self.grammar.cases}) > 1
         lines = [f"  {f'For rule {rival.rule + 1}: ' * several}{text}." for rival, text in listed]
-        lines += [f"  And {len(self.rivals) - len(listed)} more."] * (len(self.rivals) > len(listed))
+        lines += [f"  And {len(reworded) - len(listed)} more."] * (len(reworded) > len(listed))
         asked = (
             f"  To tell them apart, ask for {'stems like ' * made_up}{'; '.join(map(str, questions[: len(listed)]))}."
         )

@@ -37,12 +37,8 @@ def kind(rule: Rule, stems: Sequence[Segments], inventory: Inventory) -> str:
         return "circumfix" if sides == ["prefix", "suffix"] else " and ".join(sides) or plain
     outer = [side(number) for number in affixes if not rule.pieces[number].reduplicant]
     outer += ["infix"] * any(map(rule.is_infix_in_copy, affixes))
-    name = (
-        _whole_name(rule, words)
-        or _doubling(rule, words, inventory)
-        or _partial_name(rule, words, side(copies[0]), inventory)
-    )
-    if not _whole_name(rule, words):
+    if not (name := _moving(words) or _whole_name(rule, words)):
+        name = _doubling(rule, words, inventory) or _partial_name(rule, words, side(copies[0]), inventory)
         name += _where_total(rule, stems, words, inventory)
     return name + "".join(f", with {'an' if each == 'infix' else 'a'} {each}" for each in dict.fromkeys(outer))
 
@@ -58,6 +54,13 @@ def _where_total(rule: Rule, stems: Sequence[Segments], words: Sequence[Word], i
     return f" (total reduplication in short stems{''.join(f', else mostly {shape}' for shape, _ in shapes)})"
 
 
+def _moving(words: Sequence[Word]) -> str | None:
+    """What is said only once, in another place, is not reduplicated."""
+    origins = [[each.origin for each in word if each.origin is not None] for word in words]
+    moved = [own for own in origins if own != sorted(own)]
+    return "metathesis" if moved and all(len(own) == len(set(own)) for own in origins) else None
+
+
 def _whole_name(rule: Rule, words: Sequence[Word]) -> str | None:
     def is_aabb(word: Word) -> bool:
         order = [each.origin for each in word if each.origin is not None]
@@ -69,6 +72,8 @@ def _whole_name(rule: Rule, words: Sequence[Word]) -> str | None:
     copies = [span for span in rule.spans if span.reduplicant]
     if all((span.start, span.end) == (START, END) for span in copies):
         return "triplication" if len(copies) == 2 else "total reduplication"
+    if [(span.start, span.end) for span in copies] == [(Landmark("before", "consonant"), END)]:
+        return "total reduplication, less an initial vowel"
     if overwriting([piece for piece in rule.pieces if piece.reduplicant and not is_separator(piece)]):
         return "echo reduplication"
     return None

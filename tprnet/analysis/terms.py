@@ -182,7 +182,7 @@ def _test(test: Test, inventory: Inventory) -> str:
         whose = "the stem has" if path == ("end",) else f"up to {site(path)} there are"
         return f"{whose} {_amount(truth, MORA_COUNTS[has], 'mora')}"
     if has == REPEATED:
-        kind = "vowel" if "vowel" in path[-1] else "consonant or vowel"
+        kind = next((each for each in ("vowel", "consonant") if path[-1].endswith(f" {each}")), "consonant or vowel")
         return f"{site(path)} {'is the same as' if truth else 'differs from'} the next {kind}"
     move, _, unit = path[-1].partition(" ")
     edge = {"next": "end", "previous": "start", "around": "start"}.get(move)

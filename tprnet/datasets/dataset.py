@@ -59,7 +59,7 @@ def prepare(pairs: Corpus | Pairs, settings: Inventory) -> Dataset:
     inventory = replace(settings, segmenter=segmenter).extended(sorted(present))
     table = np.array([EMPTY] * FIRST_SEGMENT + [inventory.numbers.get(s, EMPTY) for s in alphabet], np.int32)
     stems, outputs = stems.renumbered(table), outputs.renumbered(table)
-    inventory = _with_alphabet_read(_with_y_settled(inventory, stems))
+    inventory = _with_alphabet_read(_with_y_settled(inventory, stems, outputs))
     return Dataset(corpus, _with_onsets(inventory, stems), stems, outputs, notes, settings)
 
 
@@ -103,16 +103,17 @@ def _respelled(corpus: Corpus, segmenter: Segmenter) -> Corpus:
     return replace(corpus, stems=stems, outputs=outputs)
 
 
-def _with_y_settled(inventory: Inventory, stems: Words) -> Inventory:
-    """Make `y` a consonant if the stems mostly have it beside a vowel. Unseen, it is one too."""
+def _with_y_settled(inventory: Inventory, stems: Words, outputs: Words) -> Inventory:
+    """Make `y` a consonant if the stems, or failing them the outputs, mostly have it beside a vowel or lack it."""
     if "y" in inventory.classes or "y" in inventory.values:
         return inventory
     is_y = np.array([False] * FIRST_SEGMENT + [segment in "yY" for segment in inventory.segments])
     vowel = np.array([False] * FIRST_SEGMENT + [inventory.class_of(s) == "vowel" for s in inventory.segments])
-    in_vowel = (vowel & ~is_y)[stems.symbols]
+    words = stems if is_y[stems.symbols].any() else outputs
+    in_vowel = (vowel & ~is_y)[words.symbols]
     before, after = np.roll(in_vowel, 1), np.roll(in_vowel, -1)
-    before[stems.starts], after[stems.starts + stems.lengths - 1] = False, False
-    beside = (before | after)[is_y[stems.symbols]]
+    before[words.starts], after[words.starts + words.lengths - 1] = False, False
+    beside = (before | after)[is_y[words.symbols]]
     glide = 2 * beside.sum() > len(beside) or not len(beside)
     return replace(inventory, classes={**inventory.classes, "y": "consonant" if glide else "vowel"})
 

@@ -100,6 +100,9 @@ class Focus:
         else:
             pairs = np.array(np.meshgrid(*[self._distinct[:ORDINARY]] * 2)).reshape(2, -1)
             shapes = [(shape, pairs) for shape in _with_span_parted(rule)] if self.edits(rule.pieces).any() else []
+            shapes += (
+                [(shape, self._units) for shape in _with_affix_parted(rule)] if shapes and self._units.size else []
+            )
         for shape, options in shapes:
             for cuts in self._best_cuts(shape, _HOLES[: len(options)], options, most):
                 yield with_cuts(shape, dict(zip(_HOLES, cuts, strict=False)))
@@ -246,6 +249,16 @@ def _with_span_parted(rule: Rule) -> list[Rule]:
         _with(rule, at, replace(span, end=_HOLES[0]), replace(span, start=_HOLES[1]))
         for at, span in spans * (len(spans) <= FEW)
     ]
+
+
+def _with_affix_parted(rule: Rule) -> Iterator[Rule]:
+    """One segment of a short affix may be a copy, which descent took for the commonest of its values."""
+    for at, affix in enumerate(rule.pieces):
+        for place in range(len(affix.segments)) if isinstance(affix, Affix) and len(affix.segments) <= FEW else ():
+            before, after = (Affix(part) for part in (affix.segments[:place], affix.segments[place + 1 :]))
+            yield _with(
+                rule, at, *[before] * bool(place), Span(*_HOLES, reduplicant=True), *[after] * bool(after.segments)
+            )
 
 
 def _with_span_repeated(rule: Rule) -> list[Rule]:

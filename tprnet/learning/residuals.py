@@ -139,6 +139,8 @@ class Residuals:
             change[tried] = (
                 distances(self._finished(numbers, pieces), self.letters[words[:, 0]]) - self.edits[words[:, 0]]
             )
+        if isinstance(option.operation, Delete):  # of two like neighbours, to delete either is the same gain
+            change[1:][(change[1:] < 0) & (self.symbol[1:] == self.symbol[:-1])] = 0
         worth = self.worth * self.weights[self.word]
         return np.array([worth * (change < 0) * self.wrong[self.word], worth * (change > 0)])
 

@@ -83,7 +83,7 @@ class Tests:
     @classmethod
     def of_contexts(cls, words: Reading, costs: Costs) -> "Tests":
         in_stem, classes = words.pieces is None, catalogues.classes(costs.inventory)
-        names = [*catalogues.SHAPES, *(() if in_stem else (*MORPHS, *SEAMS)), *catalogues.PROSODIC[:-1], *classes]
+        names = [*catalogues.SHAPES, *(() if in_stem else (*MORPHS, *SEAMS)), *catalogues.PROSODIC, *classes]
         ways = (("here", f"{move} {name}") for name in classes for move in ("next", "previous"))
         return cls(
             words, costs, catalogues.context_paths(in_stem), ways, [*names, *catalogues.identities(costs.inventory)]
