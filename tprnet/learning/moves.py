@@ -199,6 +199,7 @@ class Moves:
         """Put proposals in the pool, and return the best few, polished."""
         if not self.proposer.recipe.rounds:
             return list(rules)
+        rules = [each for rule in rules for each in (rule, *focus.unmarked(rule))]
         ranked = sorted(dict.fromkeys(map(focus.arranged, rules)), key=lambda rule: (-focus.gain(rule), repr(rule)))
         best = list(dict.fromkeys(focus.polished(rule, self.without) for rule in ranked[:2]))
         cell.pool |= dict.fromkeys([*best, *ranked])

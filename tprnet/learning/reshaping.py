@@ -9,6 +9,9 @@ from itertools import pairwise
 import numpy as np
 from jaxtyping import Float, Int
 
+from tprnet.forms.inventory import identity
+from tprnet.grammar.changes import Change, Delete
+from tprnet.grammar.conditions import Test
 from tprnet.grammar.exceptions import distances
 from tprnet.grammar.landmarks import END, START, Cut, Weights
 from tprnet.grammar.rules import Affix, Piece, Rule, Span, is_base
@@ -121,6 +124,12 @@ class Focus:
             if pieces != list(rule.pieces):
                 yield self.arranged(Rule(tuple(p for p in pieces if not isinstance(p, Affix) or p.segments)))
 
+    def unmarked(self, rule: Rule) -> Iterator[Rule]:
+        """The rule deleting the marks that no output has, such as syllable breaks, which cuts would have to dodge."""
+        if changes := self._lost_marks:
+            pieces = (replace(p, changes=changes) if isinstance(p, Span) and not p.changes else p for p in rule.pieces)
+            yield replace(rule, pieces=tuple(pieces))
+
     def _best_cuts(
         self, shape: Rule, holes: Sequence[Weights], options: Int[np.ndarray, "hole option"], most: int
     ) -> Iterator[list[Cut]]:
@@ -170,6 +179,15 @@ class Focus:
             counts = Counter(between[fits if fits.any() else ~fits].tolist())
             for string in [string for string, _ in counts.most_common(most) if string]:
                 yield (*pieces[:first], Affix(self.sample.segments(string)), *pieces[last:])
+
+    @cached_property
+    def _lost_marks(self) -> tuple[Change, ...]:
+        sample = self.sample
+        given, kept = (set(sample.segments("".join(each))) for each in (sample.stems[self.stems], self.outputs))
+        marks = sorted(given.intersection(sample.inventory.of_class("mark")))
+        lost = [identity(mark) for mark in marks if mark not in kept]
+        names = ["mark"] if lost and len(lost) == len(marks) else lost
+        return tuple(Change(Delete(), (Test(("here",), name),)) for name in names)
 
     @cached_property
     def _letters(self) -> Strings:
