@@ -46,4 +46,4 @@ def test_two_rules_are_not_patched_into_one_by_a_change_for_each_vowel():
     stems = [stem[number % 3 == 0 :] for number, stem in enumerate(PLAIN)]
     net = fit([(stem, output(stem)) for stem in stems])
     assert net.predict(["alepo", "tumika"]) == ["alaːlepo", "tetumika"]
-    assert len(net.describe().rules) + len(net.describe().processes) <= 3
+    assert (len(net.describe().rules), len(net.describe().processes)) == (2, 1)

@@ -101,6 +101,7 @@ def test_a_space_in_outputs_or_in_a_few_words_is_part_of_the_form():
 def test_y_follows_the_data_unless_overridden():
     glide, vowel = [("yama", "yayama"), ("kayo", "kakayo")], [("syn", "sysyn"), ("myta", "mymyta")]
     assert [fit(pairs).inventory.class_of("y") for pairs in (glide, vowel)] == ["consonant", "vowel"]
+    assert fit([("sun", "syner"), ("lut", "lyter")]).inventory.class_of("y") == "vowel"
     assert fit(glide, vowels="y").inventory.class_of("y") == "vowel"
     assert fit(vowel, consonants=["y"], marks="s").inventory.of_class("mark") == ("s",)
 

@@ -46,9 +46,14 @@ PATTERNS = {
     "vowel change": lambda s: s[0] + s[1].translate(str.maketrans("eo", "iu")) + s,
     "devoicing in the base": lambda s: s[:2] + s[0].translate(str.maketrans("bdgvz", "ptkfs")) + s[1:],
     "spreading in both": lambda s: nasalised(s) * 2,
+    "another vowel in each half": lambda s: f"{s[0]}i{s[2:]}-{s[0]}a{s[2:]}",
 }
 # These need stems of their own.
 MARKED = {
+    "degemination at the seam": (
+        lambda s: s + s[0] * (len(s) % 3 == 0 and s[-1] in "aeiou"),
+        lambda s: s.removesuffix(s[0]) + s,
+    ),
     "capitals": (str.capitalize, lambda s: f"{s}-{s.lower()}"),
     "deaspiration": (lambda s: re.sub("^([ptkbdg])", "\\1ʰ", s), lambda s: first(f".*?{V}", s).replace("ʰ", "") + s),
     "loss of a stress mark": (
@@ -74,6 +79,19 @@ def test_the_default_fit_learns_it_and_describes_it_truly(name):
     assert all(rule.rule.is_rounded for rule in analysis.rules)
     stem, word = pairs[120]
     assert stem in [each.stem for each in net.parse(word, n=50)] or name == "deletion of syllable breaks"
+
+
+@pytest.mark.parametrize(
+    ("output", "kind"),
+    [
+        (lambda s: s[1:] + s[0], "metathesis"),
+        (lambda s: s + "ki" + s, "total reduplication with a linker"),
+        (lambda s: s + re.sub(f"^{V}", "", s), "total reduplication, less an initial vowel"),
+    ],
+)
+def test_patterns_that_are_near_to_a_copy_have_their_own_names(output, kind):
+    stems = [*STEMS[:30], *(stem[1:] for stem in STEMS[30:50])]
+    assert [rule.kind for rule in fit([(stem, output(stem)) for stem in stems]).describe().rules] == [kind]
 
 
 @pytest.mark.parametrize("device", DEVICES)

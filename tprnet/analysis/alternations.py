@@ -11,7 +11,7 @@ from tprnet.forms.display import some
 from tprnet.forms.inventory import Inventory
 from tprnet.grammar.changes import Become, Change, Delete, Lowercase, Modify, Replace, Shift
 from tprnet.grammar.conditions import Test
-from tprnet.grammar.processes import MORPHS, SEAMS, Agree, Insert, Process
+from tprnet.grammar.processes import MORPHS, QUALITY, SEAMS, Agree, Insert, Process
 
 Pairs = Sequence[tuple[str, str]]
 _NOUNS = ("segment", "consonant", "vowel", "mark", *(name for name in NATURAL_CLASSES if name != "voiceless"))
@@ -87,9 +87,9 @@ def in_notation(process: Change | Process, inventory: Inventory, seen: Pairs = (
     for steps, tests in sorted(places.items(), key=lambda item: (not item[0][0].endswith(" segment"), len(item[0]))):
         move, _, unit = steps[0].partition(" ")
         side = sides["next" if move == "next" else "previous"]
-        if steps == (f"{move} segment",) and (seam := Test(("here", *steps), SEAMS[move != "next"])) in tests:
+        if steps == (f"{move} segment",) and (across := Test(("here", *steps), SEAMS[move != "next"])) in tests:
             side += ["+"] * (not side)
-            tests.remove(seam)
+            tests.remove(across)
         if not tests:
             continue
         if unit == "segment":
@@ -123,6 +123,8 @@ def _take_adjacency(operation: object, tests: list[Test]) -> bool:
 
 
 def _agreed(operation: Agree) -> tuple[str, ...]:
+    if operation.features == QUALITY:
+        return ("quality",)
     return operation.features[:1] if operation.features[:1] == ("labial",) else operation.features
 
 

@@ -71,7 +71,8 @@ def _whole_name(rule: Rule, words: Sequence[Word]) -> str | None:
         return "AABB reduplication"
     copies = [span for span in rule.spans if span.reduplicant]
     if all((span.start, span.end) == (START, END) for span in copies):
-        return "triplication" if len(copies) == 2 else "total reduplication"
+        linker = any(affix.reduplicant and affix.segments and not is_separator(affix) for affix in rule.affixes)
+        return ("triplication" if len(copies) == 2 else "total reduplication") + " with a linker" * linker
     if [(span.start, span.end) for span in copies] == [(Landmark("before", "consonant"), END)]:
         return "total reduplication, less an initial vowel"
     if overwriting([piece for piece in rule.pieces if piece.reduplicant and not is_separator(piece)]):

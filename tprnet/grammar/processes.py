@@ -14,6 +14,7 @@ MORPHS = ("base", "copy", "affix")  # what a segment of the word belongs to
 SEAMS = ("morph start", "morph end")
 INSERTED = -1  # in place of a piece's number
 PLACE = ("labial", "coronal", "dorsal", "anterior", "uvular")
+QUALITY = ("front", "back", "round", "high", "low", "tense")  # all of a vowel but its length and tone
 _MANNER = frozenset({"consonantal", "sonorant", "continuant", "nasal", "lateral", "voiced"})
 
 

@@ -13,7 +13,7 @@ from tprnet.forms.classes import NATURAL_CLASSES
 from tprnet.forms.inventory import Inventory, identity
 from tprnet.grammar.conditions import Path
 from tprnet.grammar.landmarks import END, RAMPS, START, Landmark
-from tprnet.grammar.processes import PLACE
+from tprnet.grammar.processes import PLACE, QUALITY
 from tprnet.grammar.prosody import REPEATED
 from tprnet.grammar.syllables import ACUTE, AFTER_ONSET, FEET, STRETCHES, TROUGH
 from tprnet.learning.recipes import EVIDENCE, FEW
@@ -45,6 +45,7 @@ AGREEMENTS = {
         ("tense",),
         ("high",),
         ("long",),
+        QUALITY,
     ),
 }
 DONORS = {

@@ -18,7 +18,7 @@ from tprnet.learning.proposing.arranging import skeleton
 from tprnet.learning.proposing.proposer import Proposer
 from tprnet.learning.proposing.restarts import CHAINS, Chain
 from tprnet.learning.recipes import CATEGORICAL, EVIDENCE, FEW
-from tprnet.learning.reshaping import Focus, with_spans_joined, with_whole_base
+from tprnet.learning.reshaping import Focus, with_whole_base
 from tprnet.learning.residuals import Hope, Option, Residuals
 
 _RESHAPINGS = ("cut", "affix", "parting")
@@ -52,7 +52,7 @@ class Moves:
                 return
 
     def reshape_rule(self, now: Hypothesis, cell: Cell) -> Iterator[Hypothesis]:
-        """Move a cut, respell an affix, part a span or join two, for the pairs that a rule serves or might serve."""
+        """Move a cut, respell an affix or part a span, for the pairs that a rule serves or might serve."""
         gate = now.gates[cell]
         outcomes = {rule: cell.outcome(rule, now.processes) for rule in gate.rules}
         for rule, own in outcomes.items():
@@ -66,7 +66,6 @@ class Moves:
                 cell.better[rule] = focus.polished(rule, self.without)
             if cell.better.get(rule, rule) != rule:
                 yield now.swapping({rule: cell.better[rule]})
-            yield from (now.swapping({rule: joined}) for joined in with_spans_joined(rule) if now.processes)
 
     def add_case(self, now: Hypothesis, cell: Cell) -> Iterator[Hypothesis]:
         """A rule from the pool, under its best condition or none."""

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -271,8 +270,8 @@ def _with_span_parted(rule: Rule) -> list[Rule]:
 
 def _with_affix_parted(rule: Rule) -> Iterator[Rule]:
     """One segment of a short affix may be a copy, which descent took for the commonest of its values."""
-    for at, affix in enumerate(rule.pieces):
-        for place in range(len(affix.segments)) if isinstance(affix, Affix) and len(affix.segments) <= FEW else ():
+    for at, affix in ((at, piece) for at, piece in enumerate(rule.pieces) if isinstance(piece, Affix)):
+        for place in range(len(affix.segments) * (len(affix.segments) <= FEW)):
             before, after = (Affix(part) for part in (affix.segments[:place], affix.segments[place + 1 :]))
             yield _with(
                 rule, at, *[before] * bool(place), Span(*_HOLES, reduplicant=True), *[after] * bool(after.segments)
@@ -283,10 +282,3 @@ def _with_span_repeated(rule: Rule) -> list[Rule]:
     """What the outputs have besides may be more copies. With long stems, one at a time comes no nearer."""
     spans = [(at, piece) for at, piece in enumerate(rule.pieces) if isinstance(piece, Span)]
     return [_with(rule, at, *[span] * times) for at, span in spans for times in range(2, FEW + 1)]
-
-
-def with_spans_joined(rule: Rule) -> Iterator[Rule]:
-    """Parting undone, for a process may now delete what the cuts skip."""
-    for at, (left, right) in enumerate(pairwise(rule.pieces)):
-        if isinstance(left, Span) and isinstance(right, Span) and left.reduplicant == right.reduplicant:
-            yield replace(rule, pieces=(*rule.pieces[:at], replace(left, end=right.end), *rule.pieces[at + 2 :]))

@@ -25,6 +25,8 @@ Reached = Int[
     np.ndarray, "row code"
 ]  # the symbol and the kind of position at the end of each path, then each way's result
 
+_LENIENCE = 1, 1 / (2 * FEW), 1 / (2 * FEW * FEW)  # the weights of a mistake; a rare context needs the least
+
 
 class Found(NamedTuple):
     gain: float
@@ -162,15 +164,15 @@ class Tests:
                 (np.minimum(size, size[:, ::-1]) > 1e-3) & (not bounded or sums[0] - bits > best.gain)
             )
             sums, bits = sums.reshape(len(sums), -1)[:, useful], bits.ravel()[useful]
-            gains, hopes = ((gain(sums, weight) - bits).round(3) for weight in (1, 1 / (2 * FEW)))
+            gains, hopes, faint = ((gain(sums, weight) - bits).round(3) for weight in _LENIENCE)
             grown: dict[bytes, tuple[tuple[int, ...], Rows, float]] = {}
-            for scores in (gains, hopes.copy()) * 2 if len(useful) else ():
+            for scores in (gains, hopes, gains, faint.copy()) if len(useful) else ():
                 at = int(scores.argmax())
                 parent, option = divmod(int(useful[at]), self.bits.size)
                 chosen, rows = (*beam[parent][0], option), beam[parent][1]
                 if gains[at] > best.gain + 1e-3:
                     best = Found(float(gains[at]), ordered(map(self.test, chosen)))
-                if hopes[at] > best.gain:
+                if faint[at] > best.gain:
                     rows = rows[self.met(reached[rows], option)]
                     grown.setdefault(rows.tobytes(), (chosen, rows, float(bits[at])))
                 scores[(sums == sums[:, at, None]).all(axis=0)] = -np.inf
