@@ -56,13 +56,8 @@ def morphs(rule: Rule, written: Sequence[Written], stem: Form, segmenter: Segmen
         run = list(group)
         copied = reduplicant and not all(isinstance(piece, Affix) for piece in run)
         for at, piece in enumerate(run):
-            role = (
-                "copy"
-                if copied and not rule.is_infix_in_copy(len(labels))
-                else "affix"
-                if isinstance(piece, Affix)
-                else "stem"
-            )
+            infixed = rule.is_infix_in_copy(len(labels)) and any(each.piece == len(labels) - 1 for each in written)
+            role = "copy" if copied and not infixed else "affix" if isinstance(piece, Affix) else "stem"
             continues = at and labels[-1][0] == role and piece != run[at - 1]
             labels.append(labels[-1] if continues else (role, len(labels)))
     labelled: list[tuple[Any, str]] = []

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import cycle
 from typing import Literal, Protocol
 
 import numpy as np
@@ -45,9 +46,10 @@ def plot_cuts(derivation: Derivation, ax: Axes | None = None) -> Figure:
 def plot_counts(derivation: Derivation, ax: Axes | None = None) -> Figure:
     """The scanners' two scalars at each gap. Those that the cuts do not depend on are left out."""
     grid, ax = derivation.counts, _axes(ax, 6, 2.8)
-    for number, (name, values) in enumerate(zip(grid.rows, grid.values, strict=True)):
-        style = "o-" if name.endswith("forward") else "s--"
-        ax.plot(values, style, label=name, color=_COLOURS[number % len(_COLOURS)], markersize=4)
+    colours = dict(zip(derivation.cuts.rows, cycle(_COLOURS)))  # a scanner's colour in `plot_cuts`
+    for name, values in zip(grid.rows, grid.values, strict=True):
+        scanner, _, direction = name.rpartition(", ")
+        ax.plot(values, "o-" if direction == "forward" else "s--", label=name, color=colours[scanner], markersize=4)
     if not grid.rows:
         ax.text(0.5, 0.5, "This rule's cuts need no count", ha="center", transform=ax.transAxes)
     ax.set_ylabel("count")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from tprnet.errors import InputError
 from tprnet.grammar.prosody import Places
+from tprnet.grammar.syllables import SYLLABIC
 
 Path = tuple[str, ...]
 ORIGINS = ("start", "end", "here")
@@ -54,3 +55,8 @@ Condition = tuple[Test, ...]  # all must hold
 
 def holds(condition: Condition, places: Places, here: int = 0) -> bool:
     return all(test.holds(places, here) for test in condition)
+
+
+def asks_of_syllables(condition: Condition) -> bool:
+    names = (name for test in condition for name in (test.has, *(step.partition(" ")[2] for step in test.path)))
+    return any(name in SYLLABIC for name in names)

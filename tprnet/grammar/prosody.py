@@ -12,8 +12,8 @@ PROSODY = ("coda", "heavy", "mora", "stressed", "root vowel", REPEATED, *MORA_CO
 Places = list[frozenset[str]]  # the start, each segment, and the end
 
 
-def annotate(stem: Segments, inventory: Inventory) -> Places:
-    """The properties of each role of a stem.
+def annotate(stem: Segments, inventory: Inventory, syllables: bool = True) -> Places:
+    """The properties of each role of a stem. The `SYLLABIC` ones take half the time, and may be left out.
 
     A coda follows a vowel and precedes none. A heavy vowel is long or has a coda. Vowels and codas are
     moras, and long ones count twice. A stressed vowel carries stress or follows a stress mark. Root vowels
@@ -41,6 +41,8 @@ def annotate(stem: Segments, inventory: Inventory) -> Places:
         elif coda[at]:
             found += ["mora", "coda"]
         places.append(properties.union(found))
+    if not syllables:
+        return places
     added: list[list[str]] = [[] for _ in places]
     for at, name in syllabic(places, inventory.onsets):
         added[at].append(name)

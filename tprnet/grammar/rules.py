@@ -13,10 +13,11 @@ from tprnet.forms import limits
 from tprnet.forms.inventory import Inventory
 from tprnet.forms.segmenter import Segments
 from tprnet.grammar.changes import Change
-from tprnet.grammar.conditions import Condition, holds
+from tprnet.grammar.conditions import Condition, asks_of_syllables, holds
 from tprnet.grammar.landmarks import END, START, Cut, Landmark
 from tprnet.grammar.processes import Insert, Process, Written
 from tprnet.grammar.prosody import Places, annotate
+from tprnet.grammar.syllables import SYLLABIC
 
 HEAVIEST = 30.0  # the most that tendencies add to a rule's log odds, or take from them
 
@@ -114,6 +115,11 @@ class Rule:
     def is_rounded(self) -> bool:
         """Whether landmarks name all its cuts."""
         return all(isinstance(cut, Landmark) for cut in self.cuts)
+
+    @cached_property
+    def reads_syllables(self) -> bool:
+        counts = any(not isinstance(cut, Landmark) or cut.marker in SYLLABIC for cut in self.cuts)
+        return counts or any(asks_of_syllables(change.when) for change in self.changes)
 
     def write(self, stem: Segments, places: Places, inventory: Inventory) -> Iterator[Written]:
         for number, piece in enumerate(self.pieces):
@@ -213,6 +219,11 @@ class Grammar:
         return frozenset(entry.stem for entry in self.lexicon if entry.alternant)
 
     @cached_property
+    def _reads_syllables(self) -> bool:
+        conditions = [case.when for case in self.cases] + [tendency.when for tendency in self.tendencies]
+        return any(map(asks_of_syllables, conditions)) or any(rule.reads_syllables for rule in self.rules)
+
+    @cached_property
     def _by_tags(self) -> Mapping[str | None, tuple[list[Case], list[Tendency]]]:
         return {
             tags: (
@@ -282,7 +293,7 @@ class Grammar:
         self, rule: Rule, stem: Segments, inventory: Inventory, places: Places | None = None
     ) -> list[list[Written]]:
         """The word as a rule writes it, and as it is after each process."""
-        stages = [list(rule.write(stem, places or annotate(stem, inventory), inventory))]
+        stages = [list(rule.write(stem, places or annotate(stem, inventory, rule.reads_syllables), inventory))]
         for process in () if rule.exempt else self.processes:
             stages.append(process.apply(stages[-1], rule.morphs, inventory))
             limits.check(len(stages[-1]), limits.DERIVED_WORD, "A process makes a word of {} segments", "Mend it.")
@@ -292,7 +303,7 @@ class Grammar:
         return inventory.spell(each.segment for each in self.derive(rule, stem, inventory, places)[-1])
 
     def apply(self, stem: Segments, inventory: Inventory, tags: str | None = None) -> Segments:
-        places, tags = annotate(stem, inventory), self.known_tags(tags)
+        places, tags = annotate(stem, inventory, self._reads_syllables), self.known_tags(tags)
         rule, base = self.rules[self.choose(inventory.spell(stem), places, tags)], self.base(stem, inventory, tags)
         return tuple(each.segment for each in self.derive(rule, base, inventory, places if base == stem else None)[-1])
 
