@@ -147,10 +147,12 @@ def _rule(
             -abs(len(stem) - 5),
         )
 
-    example = max(shown, key=clarity)
+    example, name = max(shown, key=clarity), kind(rule, list(map(base, shown)), inventory)
+    if name == "no change" and any(tuple(each.segment for each in written(pair)) != base(pair) for pair in shown):
+        name = "segment change"
     return RuleAnalysis(
         rule=rule,
-        kind=kind(rule, list(map(base, shown)), inventory),
+        kind=name,
         text=sentence(rule, inventory),
         example=arrow(
             inventory.segmenter.spell_like(example.stem, base(example)),

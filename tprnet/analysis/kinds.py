@@ -121,9 +121,10 @@ def _partial_name(rule: Rule, words: Sequence[Word], place: str, inventory: Inve
         label = "syllable"
     else:
         label = {"prefix": f"{shape}-", "suffix": f"-{shape}", "infix": f"-{shape}-"}[place]
+    at = rule.pieces.index(copies[0])
     wrong = (
         len(copies) == 1
-        and place != "infix"
+        and not all(any(map(is_base, side)) for side in (rule.pieces[:at], rule.pieces[at + 1 :]))
         and (copies[0].start == START if place == "suffix" else copies[0].end == END)
     )
     heavy = " (heavy syllable)" * (label in ("CVC-", "CVV-", "-CVC-", "-CVV-") and not linker)

@@ -132,6 +132,7 @@ class Outline:
         slot = self._slots.get(first) if len(family) > 1 else None
         plain = _with_affix(rule.rule, slot, ("X",)) if slot is not None else rule.rule
         words = sentence(plain, found.inventory, with_changes=False)
+        words = "Add nothing, and apply the processes" if rule.kind == "segment change" else words
         if slot is None:
             yield f"  {f'{words}: ' * spelled_out}{self._example(first)}."
         else:
