@@ -81,7 +81,7 @@ class Moves:
         return coverings(now, cell)
 
     def _vary(self, now: Hypothesis, cell: Cell) -> None:
-        """Put in the pool the rules' neighbours that suit the pairs that are left."""
+        """Put in the pool the rules' neighbours that suit the pairs that are left; at first, also with a change."""
         left = now.left(cell)
         if left.sum() > 1:
             focus = Focus.on(cell, now.tally(cell).row_bits * left)
@@ -93,6 +93,8 @@ class Moves:
                 near = sorted(found, key=focus.gain)[-FEW:] if now.processes else []  # a process may do the rest
                 exact = [other for other in found if np.count_nonzero(focus.edits(other.pieces) == 0) > 1]
                 cell.pool |= dict.fromkeys(map(focus.arranged, (*exact, *near)))
+                if "change" not in self.without and len(now.gates[cell].cases) == 1:
+                    cell.pool |= dict.fromkeys(_with_changes(now, cell, [rule]))
 
     def propose_rule(self, now: Hypothesis, cell: Cell) -> Iterator[Hypothesis]:
         """Add a rule that descent finds for the pairs that are left, with the best change drawn from its edits."""
