@@ -10,6 +10,7 @@ SAMPLE = 1500  # pairs of each tag that the search sees
 EVIDENCE = 120  # pairs on which a proposal or a move is screened
 ORDINARY = 32  # segments in a word; longer ones get smaller samples, and cuts near their edges only
 FEW = 4  # candidates that a screening passes on; also the tests in a condition, and the steps between two checks
+LENIENCE = 1, 1 / 8, 1 / 32  # the weights of a mistake in the beam for a condition; a rare context needs the least
 
 # The grammar's bits. All other prices are counts of the choices in a catalogue.
 USUAL = 0.6  # the prior on the commoner value of a two-way choice, so that ties go to how linguists put things

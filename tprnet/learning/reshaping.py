@@ -270,12 +270,12 @@ def _with_span_parted(rule: Rule) -> list[Rule]:
 
 def _with_affix_parted(rule: Rule) -> Iterator[Rule]:
     """One segment of a short affix may be a copy, which descent took for the commonest of its values."""
-    for at, affix in ((at, piece) for at, piece in enumerate(rule.pieces) if isinstance(piece, Affix)):
-        for place in range(len(affix.segments) * (len(affix.segments) <= FEW)):
-            before, after = (Affix(part) for part in (affix.segments[:place], affix.segments[place + 1 :]))
-            yield _with(
-                rule, at, *[before] * bool(place), Span(*_HOLES, reduplicant=True), *[after] * bool(after.segments)
-            )
+    for at, affix in enumerate(rule.pieces):
+        if isinstance(affix, Affix) and len(affix.segments) <= FEW:
+            for place in range(len(affix.segments)):
+                parts = (affix.segments[:place], affix.segments[place + 1 :])
+                before, after = ([Affix(part)] if part else [] for part in parts)
+                yield _with(rule, at, *before, Span(*_HOLES, reduplicant=True), *after)
 
 
 def _with_span_repeated(rule: Rule) -> list[Rule]:

@@ -16,7 +16,7 @@ from tprnet.layers import Reading
 from tprnet.layers.scanner import packed
 from tprnet.learning import catalogues
 from tprnet.learning.costs import Costs, two_way
-from tprnet.learning.recipes import FEW, ITEM
+from tprnet.learning.recipes import FEW, ITEM, LENIENCE
 from tprnet.learning.sample import Rows
 
 # The bits that a set of rows saves, from the sums of their statistics and the weight that mistakes have.
@@ -24,8 +24,6 @@ Gain = Callable[[Float[np.ndarray, "statistic *option"], float], Float[np.ndarra
 Reached = Int[
     np.ndarray, "row code"
 ]  # the symbol and the kind of position at the end of each path, then each way's result
-
-_LENIENCE = 1, 1 / (2 * FEW), 1 / (2 * FEW * FEW)  # the weights of a mistake; a rare context needs the least
 
 
 class Found(NamedTuple):
@@ -164,7 +162,7 @@ class Tests:
                 (np.minimum(size, size[:, ::-1]) > 1e-3) & (not bounded or sums[0] - bits > best.gain)
             )
             sums, bits = sums.reshape(len(sums), -1)[:, useful], bits.ravel()[useful]
-            gains, hopes, faint = ((gain(sums, weight) - bits).round(3) for weight in _LENIENCE)
+            gains, hopes, faint = ((gain(sums, weight) - bits).round(3) for weight in LENIENCE)
             grown: dict[bytes, tuple[tuple[int, ...], Rows, float]] = {}
             for scores in (gains, hopes, gains, faint.copy()) if len(useful) else ():
                 at = int(scores.argmax())
